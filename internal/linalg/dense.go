@@ -1,0 +1,101 @@
+package linalg
+
+// Dense is a row-major matrix that can grow. The zero value is empty.
+type Dense struct {
+	rows, columns, stride int
+	data                  []float64
+}
+
+// Grow extends the matrix with zeros to rows × columns, both whole blocks.
+func (m *Dense) Grow(rows, columns int) {
+	if columns > m.stride || rows*m.stride > len(m.data) {
+		// Spare room amortises growth. The extra cache line keeps a column from falling into few cache sets.
+		grown := Dense{columns: m.columns, stride: Padded(columns+columns/16) + 8}
+		grown.data = make([]float64, Padded(rows+rows/16)*grown.stride)
+		for i := range m.rows {
+			copy(grown.Row(i), m.Row(i))
+		}
+		*m = grown
+	}
+	m.rows, m.columns = rows, columns
+}
+
+// Row returns row i itself, not a copy.
+func (m *Dense) Row(i int) []float64 { return m.data[i*m.stride:][:m.columns] }
+
+// Panels is a matrix that gives its columns a block at a time.
+type Panels interface {
+	// Panel copies columns Block·p to Block·(p+1) into dst, row after row.
+	Panel(p int, dst []float64)
+}
+
+// Panel implements Panels.
+func (m *Dense) Panel(p int, dst []float64) {
+	for i := range m.rows {
+		copy(dst[i*Block:][:Block], m.Row(i)[p*Block:])
+	}
+}
+
+// Rows is a square matrix given by a function that writes column i, which for a symmetric matrix is also row i.
+// It is called concurrently.
+type Rows func(i int, dst []float64)
+
+// Panel implements Panels.
+func (row Rows) Panel(p int, dst []float64) {
+	n := len(dst) / Block
+	rows := Borrow(len(dst))
+	defer rows.Release()
+	for i := range Block {
+		row(p*Block+i, rows.Data[i*n:][:n])
+	}
+	for at := 0; at < n; at += Block {
+		transpose(dst[at*Block:], Block, rows.Data[at:], n)
+	}
+}
+
+// Sparse is a 0/1 matrix, given as the columns of the ones in each row.
+type Sparse [][]int32
+
+// MulVec sets dst to a·x.
+func (a Sparse) MulVec(dst, x []float64) {
+	for i, ones := range a {
+		sum := 0.0
+		for _, j := range ones {
+			sum += x[j]
+		}
+		dst[i] = sum
+	}
+}
+
+// Mul sets m, which has its final size, to a·s. s is square.
+func (m *Dense) Mul(a Sparse, s Panels) {
+	Each(m.columns/Block, func(p int) {
+		panel := Borrow(m.columns * Block)
+		defer panel.Release()
+		s.Panel(p, panel.Data)
+		for i, ones := range a {
+			sumRows(m.data[i*m.stride+p*Block:], panel.Data, Block, ones)
+		}
+	})
+}
+
+// MulTransposed sets m, which has its final size, to (a·s)ᵀ. s is square.
+func (m *Dense) MulTransposed(a Sparse, s Panels) { m.foldTransposed(a, s, sumRows) }
+
+// MaxTransposed is MulTransposed with the largest term, or 0 if that is larger, in place of each sum.
+func (m *Dense) MaxTransposed(a Sparse, s Panels) { m.foldTransposed(a, s, maxRows) }
+
+func (m *Dense) foldTransposed(a Sparse, s Panels, fold func(dst, src []float64, stride int, rows []int32)) {
+	Each(m.rows/Block, func(p int) {
+		scratch := Borrow(tile + m.rows*Block)
+		defer scratch.Release()
+		out, panel := scratch.Data[:tile], scratch.Data[tile:]
+		s.Panel(p, panel)
+		for at := 0; at < m.columns; at += Block {
+			for i, ones := range a[at:][:Block] {
+				fold(out[i*Block:], panel, Block, ones)
+			}
+			transpose(m.data[p*Block*m.stride+at:], m.stride, out, Block)
+		}
+	})
+}

@@ -1,0 +1,44 @@
+package linalg
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls job(0) to job(n-1) on all cores and returns when they are done. Jobs may call Each themselves.
+// The caller works too, and waits only for jobs that have begun, so a busy machine costs it no time.
+func Each(n int, job func(i int)) {
+	var next atomic.Int64
+	var pending sync.WaitGroup
+	pending.Add(n)
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			job(i)
+			pending.Done()
+		}
+	}
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		go work()
+	}
+	work()
+	pending.Wait()
+}
+
+// Buffer is scratch space on loan. It holds whatever its last user left in it.
+type Buffer struct{ Data []float64 }
+
+var buffers = sync.Pool{New: func() any { return new(Buffer) }}
+
+// Borrow lends n floats until Release.
+func Borrow(n int) *Buffer {
+	b := buffers.Get().(*Buffer)
+	if cap(b.Data) < n {
+		b.Data = make([]float64, Padded(n+n/8))
+	}
+	b.Data = b.Data[:n]
+	return b
+}
+
+// Release ends the loan.
+func (b *Buffer) Release() { buffers.Put(b) }

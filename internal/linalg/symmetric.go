@@ -1,0 +1,111 @@
+package linalg
+
+// Symmetric is a symmetric matrix that can grow without being copied. The zero value is empty.
+//
+// It stores the tiles on and above the diagonal. Panel p holds columns Block·p to Block·(p+1), row after row, from
+// the top down to the end of the diagonal tile.
+type Symmetric struct{ panels [][]float64 }
+
+// Size returns the number of rows, a multiple of Block.
+func (s *Symmetric) Size() int { return len(s.panels) * Block }
+
+// Grow extends the matrix to n rows, with zeros but for the given value on the diagonal.
+func (s *Symmetric) Grow(n int, diagonal float64) {
+	for p := len(s.panels); p*Block < n; p++ {
+		s.panels = append(s.panels, make([]float64, (p+1)*tile))
+		for i := range Block {
+			s.tile(p, p)[i*Block+i] = diagonal
+		}
+	}
+}
+
+// tile returns the tile in block row q and block column p, for q ≤ p.
+func (s *Symmetric) tile(q, p int) []float64 { return s.panels[p][q*tile:][:tile] }
+
+// eachPanel runs job on all cores, longest panel first so that they finish together.
+func (s *Symmetric) eachPanel(job func(p int)) {
+	Each(len(s.panels), func(i int) { job(len(s.panels) - 1 - i) })
+}
+
+// Row copies row i into dst.
+func (s *Symmetric) Row(i int, dst []float64) {
+	own := i / Block
+	for j := range own * Block {
+		dst[j] = s.panels[own][j*Block+i%Block]
+	}
+	for p := own; p < len(s.panels); p++ {
+		copy(dst[p*Block:], s.panels[p][i*Block:][:Block])
+	}
+}
+
+// SetRow sets row and column i.
+func (s *Symmetric) SetRow(i int, row []float64) {
+	own := i / Block
+	for j, v := range row[:(own+1)*Block] {
+		s.panels[own][j*Block+i%Block] = v
+	}
+	for p := own; p < len(s.panels); p++ {
+		copy(s.panels[p][i*Block:][:Block], row[p*Block:])
+	}
+}
+
+// Panel implements Panels.
+func (s *Symmetric) Panel(p int, dst []float64) {
+	copy(dst, s.panels[p])
+	for q := p + 1; q < len(s.panels); q++ {
+		transpose(dst[q*tile:], Block, s.tile(p, q), Block)
+	}
+}
+
+// EditRows lets edit change every row, concurrently. A row is cut off at the end of its diagonal tile.
+func (s *Symmetric) EditRows(edit func(i int, row []float64)) {
+	s.eachPanel(func(p int) {
+		n := (p + 1) * Block
+		rows := Borrow(n * Block)
+		defer rows.Release()
+		for q := range p + 1 {
+			transpose(rows.Data[q*Block:], n, s.tile(q, p), Block)
+		}
+		for i := range Block {
+			edit(p*Block+i, rows.Data[i*n:][:n])
+		}
+		for q := range p + 1 {
+			transpose(s.tile(q, p), Block, rows.Data[q*Block:], n)
+		}
+	})
+}
+
+// MulSymmetrised sets s, which has its final size, to a·m + (a·m)ᵀ.
+func (s *Symmetric) MulSymmetrised(a Sparse, m *Dense) {
+	// The first pass fills each panel. The second adds the mirror image of the product's tiles below the diagonal.
+	s.eachPanel(func(p int) {
+		for i, ones := range a[:(p+1)*Block] {
+			sumRows(s.panels[p][i*Block:], m.data[p*Block:], m.stride, ones)
+		}
+	})
+	Each(len(s.panels), func(p int) {
+		scratch := Borrow(2 * tile)
+		defer scratch.Release()
+		product, mirrored := scratch.Data[:tile], scratch.Data[tile:]
+		for q := p; q < len(s.panels); q++ {
+			for i, ones := range a[q*Block:][:Block] {
+				sumRows(product[i*Block:], m.data[p*Block:], m.stride, ones)
+			}
+			transpose(mirrored, Block, product, Block)
+			AddScaled(s.tile(p, q), 1, mirrored)
+		}
+	})
+}
+
+// MulVec sets dst to s·x.
+func (s *Symmetric) MulVec(dst, x []float64) {
+	clear(dst)
+	for p, panel := range s.panels {
+		for i := range (p + 1) * Block {
+			AddScaled(dst[p*Block:][:Block], x[i], panel[i*Block:])
+			if i < p*Block {
+				dst[i] += Dot(x[p*Block:][:Block], panel[i*Block:])
+			}
+		}
+	}
+}

@@ -1,0 +1,19 @@
+package model
+
+// popularity scores a pair by how much is known of its disease and of its miRNA. Any other model has to beat it.
+type popularity struct{ data *Data }
+
+func (popularity) Update(Delta) error { return nil }
+
+func (p popularity) Scores(disease Disease, dst []float64) {
+	known := 0.5
+	if !disease.Isolated() {
+		known += float64(len(p.data.Diseases.Profiles[disease.Slot]))
+	}
+	for m, profile := range p.data.MiRNAs.Profiles {
+		dst[m] = known * (float64(len(profile)) + 0.5)
+	}
+}
+
+// Explain returns nothing, for a product of counts is owed to no single pair.
+func (popularity) Explain(Disease, int) []Term { return nil }

@@ -1,0 +1,59 @@
+package model
+
+import (
+	"fmt"
+
+	"mirwatch/internal/similarity"
+)
+
+// Settings are the constants of the models.
+type Settings struct {
+	Lambda    float64 `json:"lambda"`    // regularisation of the least-squares models
+	Alpha     float64 `json:"alpha"`     // nsim's weight on the miRNA space
+	Decay     float64 `json:"decay"`     // what a MeSH ancestor contributes, per step up
+	Bandwidth float64 `json:"bandwidth"` // β′ of the Gaussian kernels
+}
+
+// Defaults returns the published values.
+func Defaults() Settings { return Settings{Lambda: 2, Alpha: 0.5, Decay: 0.5, Bandwidth: 1} }
+
+// Validate returns an error for the first setting that is out of range.
+func (s Settings) Validate() error {
+	for _, r := range []struct {
+		name             string
+		value, low, high float64
+	}{
+		{"lambda", s.Lambda, 1e-3, 1e3},
+		{"alpha", s.Alpha, 0, 1},
+		{"decay", s.Decay, 1e-3, 1},
+		{"bandwidth", s.Bandwidth, 1e-3, 1e3},
+	} {
+		if !(r.value >= r.low && r.value <= r.high) {
+			return fmt.Errorf("%s must be between %g and %g, not %g", r.name, r.low, r.high, r.value)
+		}
+	}
+	return nil
+}
+
+// Knowledge is what the models know besides the evidence. They only read it.
+type Knowledge struct {
+	// MeSH gives the tree numbers of each heading, in any category. Diseases match headings without regard to case.
+	MeSH map[string][]string
+	// Excluded reports whether a miRNA, though in the matrix, is never a candidate. It may be nil.
+	Excluded func(mirna string) bool
+	// DiseaseSimilarity replaces MeSH as the source of SS1 and SS2 if the first is set. The second defaults to the first.
+	DiseaseSimilarity [2]*similarity.Table
+	// MiRNASimilarity is a supplied functional similarity (MISIM), for the models that take one. It may be nil.
+	MiRNASimilarity *similarity.Table
+}
+
+func (k Knowledge) semantics(decay float64) similarity.Semantics {
+	ss1, ss2 := k.DiseaseSimilarity[0], k.DiseaseSimilarity[1]
+	if ss1 == nil {
+		return similarity.FromMeSH(k.MeSH, decay)
+	}
+	if ss2 == nil {
+		ss2 = ss1
+	}
+	return similarity.FromTables(ss1, ss2)
+}

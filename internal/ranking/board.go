@@ -1,0 +1,216 @@
+// Package ranking turns a model's scores into top lists, and reports how the lists change.
+package ranking
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"mirwatch/internal/linalg"
+	"mirwatch/internal/model"
+)
+
+// Candidate is a miRNA on a disease's list.
+type Candidate struct {
+	MiRNA string
+	Score float64
+}
+
+// Move is a change of a miRNA's rank. Ranks start at 1, and 0 means not on the list.
+type Move struct {
+	MiRNA    string
+	From, To int
+	Curated  bool // it left because the pair is now curated
+}
+
+// Diff is a list that changed. Its slices are valid until the next Update.
+type Diff struct {
+	Disease  string
+	List     []Candidate
+	Moves    []Move // those on the list by new rank, then those that left by old rank
+	Isolated bool
+	Removed  bool // the disease has no list any more, so every move is a departure
+}
+
+// Board is one model with its data and its top lists. It serves one goroutine at a time.
+type Board struct {
+	modelName string
+	depth     int
+	data      *model.Data
+	model     model.Model
+	fitted    bool // the model's scores are those of the data
+
+	lists    []*list // by disease name
+	restored map[string]restoredList
+	watched  []string
+	excluded []bool  // by miRNA slot
+	barred   []int32 // the miRNA slots that are no disease's candidates
+	diffs    []Diff
+	rankers  sync.Pool
+}
+
+type restoredList struct {
+	mirnas   []string
+	isolated bool
+}
+
+// NewBoard returns a board without evidence, whose lists hold up to depth candidates.
+func NewBoard(modelName string, s model.Settings, k model.Knowledge, depth int) (*Board, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	if depth < 1 {
+		return nil, fmt.Errorf("the depth of a list must be at least 1, not %d", depth)
+	}
+	b := &Board{modelName: modelName, depth: depth, restored: map[string]restoredList{}}
+	b.rankers.New = func() any { return new(ranker) }
+	if err := b.reset(s, k); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *Board) reset(s model.Settings, k model.Knowledge) (err error) {
+	b.data, b.fitted, b.lists, b.excluded = model.NewData(s, k), false, nil, nil
+	b.model, err = model.New(b.modelName, b.data)
+	return err
+}
+
+// Restore sets the list that the next Update compares with: the last one published before a restart.
+func (b *Board) Restore(disease string, mirnas []string, isolated bool) {
+	b.restored[disease] = restoredList{slices.Clone(mirnas), isolated}
+}
+
+// Watch sets the MeSH diseases that keep a list while they are isolated, from the next Update on.
+func (b *Board) Watch(diseases []string) { b.watched = slices.Clone(diseases) }
+
+// Update applies the changes and returns, ordered by disease, the lists whose order changed, or that are new, gone,
+// or switched between isolated and curated. If the model cannot be fitted the changes still count, the lists stay,
+// and a later Update may succeed.
+func (b *Board) Update(changes []model.Change) ([]Diff, error) {
+	b.adoptRestored()
+	delta := b.data.Apply(changes)
+	if b.wasteful() {
+		return b.compact()
+	}
+	delta.Refit = !b.fitted
+	err := b.model.Update(delta)
+	if b.fitted = err == nil; err != nil {
+		return nil, fmt.Errorf("fit %s: %w", b.modelName, err)
+	}
+	b.barCandidates()
+	for _, d := range delta.Diseases {
+		b.list(b.data.Diseases.Names[d])
+	}
+	if delta.Refit {
+		for _, name := range b.Diseases() {
+			b.list(name)
+		}
+	}
+	for _, l := range b.lists {
+		l.watched = false
+	}
+	for _, name := range b.watched {
+		b.list(name).watched = true
+	}
+	const batch = 16 // lists per job
+	linalg.Each((len(b.lists)+batch-1)/batch, func(job int) {
+		r := b.rankers.Get().(*ranker)
+		defer b.rankers.Put(r)
+		for _, l := range b.lists[job*batch : min((job+1)*batch, len(b.lists))] {
+			b.refresh(l, r)
+		}
+	})
+	b.diffs = b.diffs[:0]
+	for _, l := range b.lists {
+		if l.changed {
+			b.diffs = append(b.diffs, l.Diff)
+		}
+	}
+	b.lists = slices.DeleteFunc(b.lists, func(l *list) bool { return !l.exists })
+	return b.diffs, nil
+}
+
+func (b *Board) find(disease string) (int, bool) {
+	return slices.BinarySearchFunc(b.lists, disease, func(l *list, name string) int { return strings.Compare(l.Disease, name) })
+}
+
+// list returns the place for a disease's list, making one if need be.
+func (b *Board) list(disease string) *list {
+	at, found := b.find(disease)
+	if !found {
+		b.lists = slices.Insert(b.lists, at, &list{Diff: Diff{Disease: disease}})
+	}
+	return b.lists[at]
+}
+
+func (b *Board) adoptRestored() {
+	for disease, restored := range b.restored {
+		l := b.list(disease)
+		*l = list{Diff: Diff{Disease: disease, Isolated: restored.isolated}, exists: true}
+		for _, mirna := range restored.mirnas {
+			l.slots = append(l.slots, int32(b.data.MiRNAs.Intern(mirna)))
+		}
+	}
+	clear(b.restored)
+}
+
+// wasteful reports whether so many names have left the matrix that their slots slow the model down.
+func (b *Board) wasteful() bool {
+	diseases, mirnas := b.data.Diseases, b.data.MiRNAs
+	live := diseases.Count() + mirnas.Count()
+	return b.fitted && diseases.Named()+mirnas.Named()-live > 2*linalg.Block+live/4
+}
+
+// compact starts afresh from the standing evidence and the present lists.
+func (b *Board) compact() ([]Diff, error) {
+	diseases, mirnas := b.data.Diseases.Names, b.data.MiRNAs.Names
+	var standing []model.Evidence
+	for r := range b.data.Standing() {
+		standing = append(standing, model.Evidence{Disease: diseases[r.Disease], MiRNA: mirnas[r.MiRNA], PMID: r.PMID})
+	}
+	for _, l := range b.lists {
+		names := make([]string, len(l.slots))
+		for i, slot := range l.slots {
+			names[i] = mirnas[slot]
+		}
+		b.Restore(l.Disease, names, l.Isolated)
+	}
+	if err := b.reset(b.data.Settings, b.data.Knowledge); err != nil {
+		return nil, err
+	}
+	return b.Update(model.Additions(standing))
+}
+
+func (b *Board) barCandidates() {
+	mirnas, excluded := b.data.MiRNAs, b.data.Knowledge.Excluded
+	for _, name := range mirnas.Names[len(b.excluded):mirnas.Named()] {
+		b.excluded = append(b.excluded, excluded != nil && excluded(name))
+	}
+	b.barred = b.barred[:0]
+	for slot, live := range mirnas.Live {
+		if !live || b.excluded[slot] {
+			b.barred = append(b.barred, int32(slot))
+		}
+	}
+}
+
+// candidates returns a disease's scores in the ranker's space, with every slot that is no candidate barred.
+func (b *Board) candidates(disease model.Disease, r *ranker) []float64 {
+	n := b.data.MiRNAs.Slots()
+	if len(r.scores) != n {
+		r.scores, r.was = make([]float64, n), make([]int32, n)
+	}
+	scores := r.scores
+	b.model.Scores(disease, scores)
+	for _, m := range b.barred {
+		scores[m] = barred
+	}
+	if !disease.Isolated() {
+		for _, m := range b.data.Diseases.Profiles[disease.Slot] {
+			scores[m] = barred
+		}
+	}
+	return scores
+}

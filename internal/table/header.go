@@ -1,0 +1,145 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// usualNames are the headers of each field, as headerKey gives them. Of two columns, the one named earlier here wins.
+var usualNames = [fieldCount]string{
+	mirna: "mirna mirnaname microrna micrornaname mir mirname mirnas micrornas mirnasymbol maturemirna humanmirna " +
+		"mirnaid micrornaid mirid mirbaseid mirbase mirbasename mirnaaccession mirbaseaccession ncrnasymbol",
+	disease: "disease diseasename diseases diseaseterm humandisease meshheading meshterm meshname disorder condition " +
+		"diagnosis cancer cancertype phenotype diseaseid meshid",
+	pmid:        "pmid pubmedid pmids pubmed pubmedids originalpaperpubmedid pubmedidentifier pubmedlink pubmedurl pmidnumber",
+	evidence:    "evidence evidencecode evidencetype evidencecategory category code",
+	description: "description desc evidencedescription sentence summary details note notes comment comments",
+	curator:     "curator curatedby curatorname submittedby submitter addedby",
+	timestamp:   "time timestamp curatedat curatedon datetime curationdate datecurated dateadded date",
+}
+
+// meaning is the field that a header names, and its place among that field's usual names.
+type meaning struct {
+	field field
+	rank  int
+}
+
+var meanings = func() map[string]meaning {
+	m := map[string]meaning{}
+	for f, names := range usualNames {
+		for rank, name := range strings.Fields(names) {
+			m[name] = meaning{field(f), rank}
+		}
+	}
+	return m
+}()
+
+// headerKey keeps the letters and digits of a header, in lower case.
+func headerKey(header string) string {
+	if len(header) > MaxNameLength {
+		return ""
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(header))
+}
+
+var aside = regexp.MustCompile(`\s*[(\[].*[)\]]\W*$`)
+
+// choice is a parsed Options.Columns. The zero value leaves everything to the file.
+type choice struct {
+	header [fieldCount]string // the key of a field's header
+	number [fieldCount]int    // a field's column, from 1
+	absent [fieldCount]bool
+	listed bool // the columns were given in order, so a header adds none
+	sheet  string
+}
+
+const columnsHelp = `list the columns in order, as in --columns=-,mirna,disease,pmid (- skips one), ` +
+	`or pick them by header or number, as in --columns "mirna=Name,disease=3"`
+
+func parseChoice(columns string) (choice, error) {
+	var c choice
+	if isBlank(columns) {
+		return c, nil
+	}
+	var seen [fieldCount]bool
+	position := 0
+	for part := range strings.SplitSeq(columns, ",") {
+		name, value, picked := strings.Cut(part, "=")
+		name, value = headerKey(name), strings.TrimSpace(value)
+		if picked && name == "sheet" {
+			c.sheet = value
+			continue
+		}
+		if !picked {
+			position++
+			c.listed, value = true, strconv.Itoa(position)
+			if name == "" || name == "skip" {
+				continue
+			}
+		}
+		m, known := meanings[name]
+		if !known || seen[m.field] {
+			return c, fmt.Errorf("--columns: %q is not one of %s, each once: %s",
+				strings.TrimSpace(part), strings.Join(fieldNames[:], ", "), columnsHelp)
+		}
+		seen[m.field] = true
+		if n, err := strconv.Atoi(value); err == nil && n > 0 {
+			c.number[m.field] = n
+		} else {
+			c.header[m.field] = headerKey(value)
+			c.absent[m.field] = c.header[m.field] == ""
+		}
+	}
+	if c.absent[mirna] || c.absent[disease] || c.listed && (!seen[mirna] || !seen[disease]) {
+		return c, fmt.Errorf("--columns needs a mirna and a disease column: %s", columnsHelp)
+	}
+	return c, nil
+}
+
+// meaningOf tells which field a header or JSON key names. A remark in brackets, as in "PMID (optional)", is ignored.
+func (c choice) meaningOf(header string) (meaning, bool) {
+	key := headerKey(header)
+	if key == "" {
+		return meaning{}, false
+	}
+	if f := slices.Index(c.header[:], key); f >= 0 {
+		return meaning{field: field(f)}, true
+	}
+	m, ok := meanings[key]
+	if !ok && strings.ContainsAny(header, "([") {
+		m, ok = meanings[headerKey(aside.ReplaceAllString(header, ""))]
+		m.rank += len(meanings)
+	}
+	return m, ok && c.header[m.field] == "" && c.number[m.field] == 0 && !c.absent[m.field]
+}
+
+// columnsOf reads a record as a header. It gives each field its column or -1, and a second column that has as good a
+// claim to it, or 0.
+func (c choice) columnsOf(header record) (columns, rivals [fieldCount]int) {
+	var ranks [fieldCount]int
+	for f := range columns {
+		columns[f] = c.number[f] - 1
+	}
+	for i, cell := range header.cells {
+		m, ok := c.meaningOf(cell)
+		switch f := m.field; {
+		case !ok || c.listed || slices.Contains(c.number[:], i+1):
+		case columns[f] < 0 || m.rank < ranks[f]:
+			columns[f], ranks[f], rivals[f] = i, m.rank, 0
+		case m.rank == ranks[f]:
+			rivals[f] = i
+		}
+	}
+	return columns, rivals
+}

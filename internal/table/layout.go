@@ -1,0 +1,265 @@
+package table
+
+import (
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// layout says where a table's rows start and which column holds each field.
+type layout struct {
+	columns   [fieldCount]int // -1 for none
+	header    record          // empty if the table has none
+	firstLine int
+	width     int
+	separator byte // 0 in a sheet
+	list      bool // each line is one paper
+	certainty certainty
+}
+
+// certainty compares the readings of a file under different separators, and the sheets of a workbook. It counts for
+// a reading that ends in an error too, so that the most telling error is the one reported.
+type certainty int
+
+const (
+	noTable certainty = iota
+	someCells
+	someMiRNAs
+	byContent
+	byHeader
+)
+
+// finder finds a table in the first records of a text or sheet.
+type finder func(sample []record) (layout, error)
+
+var (
+	mirnaShape = regexp.MustCompile(`(?i)^[\s"']*(?:(?:\w{3,6}[\pP ]?)?(?:mir|let|mirna|microrna)[\pP −]?(?:[a-z]{1,4}\pP?)?\d[^\s,;|]*|MI(?:MAT)?\d{7})\s*$`)
+	pmidShape  = regexp.MustCompile(`(?i)^\s*(?:\d{7,8}(?:\.0+)?|pmid\W*\d+|\S*pubmed\S*/\d+/?)\s*$`)
+	// looseHeader matches headers that may stand over PMIDs or over other references, so the cells have to tell.
+	looseHeader = regexp.MustCompile(`pmid|pubmed|^ref|^paper|^publication|^article|^citation|^source|^literature`)
+)
+
+func looksLikeMiRNA(cell string) bool { return len(cell) < 64 && mirnaShape.MatchString(cell) }
+func looksLikePMID(cell string) bool  { return len(cell) < 128 && pmidShape.MatchString(cell) }
+func isNumber(cell string) bool       { return strings.Trim(cell, "0123456789. ") == "" }
+func hasDigit(cell string) bool       { return strings.ContainsAny(cell, "0123456789") }
+
+// mostly reports whether more than half of a column's filled cells pass a test.
+func mostly(records []record, column int, test func(string) bool) bool {
+	balance := 0
+	for _, r := range records {
+		switch cell := r.cell(column); {
+		case isBlank(cell):
+		case test(cell):
+			balance++
+		default:
+			balance--
+		}
+	}
+	return balance > 0
+}
+
+// associations is the finder of tables that have a miRNA and a disease column.
+func (c choice) associations(sample []record) (layout, error) {
+	if c.number[mirna] == 0 || c.number[disease] == 0 || c.header != [fieldCount]string{} {
+		for i, r := range sample {
+			if slices.ContainsFunc(r.cells, looksLikeMiRNA) && r.filled() > 2 && !r.isRemark() {
+				break
+			}
+			if !c.isHeader(r) {
+				continue
+			}
+			// A title such as "miRNA, disease and paper" may stand above the real header.
+			if later := slices.IndexFunc(sample[i+1:min(i+4, len(sample))], c.isHeader); later < 0 ||
+				slices.ContainsFunc(sample[i+1].cells, looksLikeMiRNA) {
+				return c.underHeader(r, sample[i+1:])
+			}
+		}
+	}
+	sample = slices.DeleteFunc(sample, record.isRemark)
+	if c.number[mirna] > 0 && c.number[disease] > 0 && c.header == [fieldCount]string{} {
+		return c.byNumber(sample)
+	}
+	return c.withoutHeader(sample)
+}
+
+func (c choice) isHeader(r record) bool {
+	columns, _ := c.columnsOf(r)
+	return columns[mirna] >= 0 && columns[disease] >= 0
+}
+
+func (c choice) underHeader(header record, body []record) (layout, error) {
+	columns, rivals := c.columnsOf(header)
+	l := layout{columns: columns, header: header, firstLine: header.line + 1, width: len(header.cells), certainty: byHeader}
+	for f, column := range columns {
+		if column < 0 && c.header[f] != "" {
+			return l, fmt.Errorf("--columns: line %d has no header for %s=%s", header.line, fieldNames[f], c.header[f])
+		}
+		differ := func(r record) bool { return r.cell(column) != r.cell(rivals[f]) && !isBlank(r.cell(rivals[f])) }
+		if rivals[f] > 0 && slices.ContainsFunc(body, differ) {
+			return l, fmt.Errorf("line %d: columns %d and %d are both headed %q: pick one, as in --columns %s=%[2]d",
+				header.line, column+1, rivals[f]+1, header.cells[column], fieldNames[f])
+		}
+	}
+	// R writes row names with no header over them.
+	if len(body) > 0 && len(body[0].cells) == l.width+1 &&
+		!mostly(body, columns[mirna], looksLikeMiRNA) && mostly(body, columns[mirna]+1, looksLikeMiRNA) {
+		return c.underHeader(record{header.line, append([]string{""}, header.cells...)}, body)
+	}
+	// Rows that silently lost their papers could never be retracted.
+	for i, name := range header.cells {
+		if l.columns[pmid] >= 0 || c.absent[pmid] || slices.Contains(columns[:timestamp], i) || !mostly(body, i, looksLikePMID) {
+			continue
+		}
+		if looseHeader.MatchString(headerKey(name)) {
+			l.columns[pmid] = i
+		} else if i != columns[timestamp] {
+			return l, fmt.Errorf("column %d (%.40q) seems to hold PMIDs: say --columns pmid=%[1]d if so, or --columns pmid=- if not", i+1, name)
+		}
+	}
+	return l, nil
+}
+
+// byNumber lays out a table whose columns the user has numbered. Titles and one header are skipped.
+func (c choice) byNumber(sample []record) (layout, error) {
+	var l layout
+	l.columns, _ = c.columnsOf(record{})
+	for _, r := range sample {
+		if r.filled() < 2 {
+			continue
+		}
+		if l.header.cells == nil && !hasDigit(r.cell(l.columns[mirna])) && !hasDigit(r.cell(l.columns[pmid])) {
+			l, err := c.underHeader(r, sample)
+			return c.checkNumbers(l, sample, err)
+		}
+		l.firstLine, l.width = r.line, usualWidth(sample)
+		break
+	}
+	return c.checkNumbers(l, sample, nil)
+}
+
+func (c choice) checkNumbers(l layout, sample []record, err error) (layout, error) {
+	if last := slices.Max(l.columns[:pmid+1]); last >= l.width {
+		l.certainty = noTable
+		return l, fmt.Errorf("--columns names column %d, but the table has fewer", last+1)
+	}
+	l.certainty = someCells
+	if slices.ContainsFunc(sample, func(r record) bool { return looksLikeMiRNA(r.cell(l.columns[mirna])) }) {
+		l.certainty = byContent
+	}
+	return l, err
+}
+
+// usualWidth is the commonest number of cells, or on a tie the smaller. In a sheet, rows end at their last value.
+func usualWidth(records []record) int {
+	counts := map[int]int{}
+	width := 0
+	for _, r := range records {
+		n := len(r.cells)
+		if n < 2 {
+			continue
+		}
+		if counts[n]++; counts[n] > counts[width] || counts[n] == counts[width] && n < width {
+			width = n
+		}
+	}
+	return width
+}
+
+// knownShapes are the tables that need no header, by the kind of each column: miRNA, PMID, other number, or text.
+var knownShapes = map[string][]field{
+	"#mtpt": {-1, mirna, disease, pmid, description},       // HMDD v2
+	"tmtpt": {evidence, mirna, disease, pmid, description}, // HMDD v3
+	"tpmtt": {evidence, pmid, mirna, disease, description}, // HMDD v4
+	"#mtp":  {-1, mirna, disease, pmid},
+	"mtpt":  {mirna, disease, pmid, description},
+	"mtp":   {mirna, disease, pmid},
+	"tmp":   {disease, mirna, pmid},
+	"pmt":   {pmid, mirna, disease},
+	"mt":    {mirna, disease},
+	"tm":    {disease, mirna},
+}
+
+func (c choice) withoutHeader(sample []record) (layout, error) {
+	var l layout
+	start := slices.IndexFunc(sample, func(r record) bool { return r.filled() > 1 })
+	if start < 0 {
+		return l, fmt.Errorf("found no table with a miRNA and a disease column, separated by tabs, commas or semicolons: add a header row, or %s", columnsHelp)
+	}
+	body := sample[start:]
+	shape := shapeOf(body)
+	l.certainty = someCells
+	if strings.Contains(shape, "m") {
+		l.certainty = someMiRNAs
+	}
+	fields, known := knownShapes[shape]
+	// A first row with no miRNA is a header that names other things, such as target genes.
+	if !known || c != (choice{sheet: c.sheet}) || !hasDigit(body[0].cell(strings.IndexByte(shape, 'm'))) {
+		shown := body[max(0, slices.IndexFunc(body, func(r record) bool { return len(r.cells) >= len(shape) }))]
+		return l, fmt.Errorf("cannot tell the miRNA and disease columns from line %d (%.120q): head them mirna and disease, or %s",
+			shown.line, strings.Join(shown.cells, " | "), columnsHelp)
+	}
+	for f := range l.columns {
+		l.columns[f] = slices.Index(fields, field(f))
+	}
+	l.firstLine, l.width, l.certainty = body[0].line, len(shape), byContent
+	if start > 0 && slices.ContainsFunc(sample[start-1].cells, looksLikeMiRNA) {
+		l.firstLine = sample[start-1].line // not a title, but a row that lacks its disease
+	}
+	return l, nil
+}
+
+func shapeOf(body []record) string {
+	width := usualWidth(body)
+	var shape []byte
+	for i := range min(width+1, maxColumns) {
+		switch {
+		case mostly(body, i, looksLikeMiRNA):
+			shape = append(shape, 'm')
+		case mostly(body, i, looksLikePMID) || i > 0 && mostly(body, i, isNumber):
+			shape = append(shape, 'p')
+		case mostly(body, i, isNumber):
+			shape = append(shape, '#')
+		case i < width && slices.ContainsFunc(body, func(r record) bool { return !isBlank(r.cell(i)) }):
+			shape = append(shape, 't')
+		default:
+			shape = append(shape, ' ')
+		}
+	}
+	return strings.TrimRight(string(shape), " ")
+}
+
+// rows reads the records of a table.
+func (l layout) rows(records iter.Seq[record], expected int) ([]Row, error) {
+	rows := make(rowList, 0, min(expected, MaxRows))
+	for r := range records {
+		if r.line < l.firstLine || r.isRemark() || l.repeatsHeader(r) {
+			continue
+		}
+		row := Row{Line: r.line}
+		for f, value := range row.fields() {
+			*value = unescapeCell(r.cell(l.columns[f]))
+		}
+		if l.list {
+			row.PMID = listedPaper(r, l.separator)
+		} else {
+			l.checkWidth(r, &row)
+		}
+		if err := rows.add(row); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// repeatsHeader spots the header of a second file or page that was pasted below the first.
+func (l layout) repeatsHeader(r record) bool {
+	for i, name := range l.header.cells {
+		if !strings.EqualFold(strings.Trim(r.cell(i), " \uFEFF"), strings.TrimSpace(name)) {
+			return false
+		}
+	}
+	return l.header.cells != nil
+}

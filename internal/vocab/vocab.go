@@ -1,0 +1,78 @@
+// Package vocab turns the names that curators type into one name per disease, miRNA and paper, with the help of MeSH
+// and miRBase where they are loaded. It never guesses: a near miss is only a suggestion.
+package vocab
+
+import (
+	"fmt"
+	"strings"
+)
+
+// The kinds of Source.
+const (
+	KindTrees       = "mesh-trees"
+	KindDescriptors = "mesh-descriptors"
+	KindCTD         = "ctd"
+	KindGFF3        = "mirbase-gff3"
+	KindAliases     = "mirbase-aliases"
+	KindDead        = "mirbase-dead"
+)
+
+// Term is one entry of a vocabulary file: a disease heading or a miRNA.
+type Term struct {
+	ID       string   `json:"id,omitempty"` // MeSH descriptor ID or miRBase accession
+	Name     string   `json:"name"`
+	Trees    []string `json:"trees,omitempty"`    // MeSH tree numbers
+	Synonyms []string `json:"synonyms,omitempty"` // of a miRNA: its former names
+	See      []string `json:"see,omitempty"`      // accessions of a mature miRNA's hairpins, or of a dead entry's successor
+}
+
+// Source is what a vocabulary file says about diseases, or about human and viral miRNAs.
+type Source struct {
+	Kind  string `json:"kind"`
+	Terms []Term `json:"terms"`
+}
+
+// Vocabulary resolves names. It is immutable and safe for concurrent use.
+type Vocabulary struct {
+	mesh    *mesh
+	mirbase *mirbase
+}
+
+// New builds a vocabulary from sources in load order, and keeps references to their terms. A source supersedes earlier
+// ones of its kind, whose names and IDs keep resolving.
+func New(sources []Source) *Vocabulary {
+	return &Vocabulary{
+		mesh:    newMesh(byAuthority(sources, KindTrees, KindDescriptors, KindCTD)),
+		mirbase: newMirbase(byAuthority(sources, KindGFF3, KindAliases, KindDead)),
+	}
+}
+
+// edition is a source and whether a later one of its kind was loaded.
+type edition struct {
+	Source
+	superseded bool
+}
+
+// byAuthority lists the latest source of each kind in the order given, and then the superseded ones, newest first.
+func byAuthority(sources []Source, kinds ...string) []edition {
+	var latest, older []edition
+	for _, kind := range kinds {
+		into := &latest
+		for i := len(sources) - 1; i >= 0; i-- {
+			if s := sources[i]; s.Kind == kind && len(s.Terms) > 0 {
+				*into = append(*into, edition{s, into == &older})
+				into = &older
+			}
+		}
+	}
+	return append(latest, older...)
+}
+
+// quoteList writes names as in: "a", "b" and "c".
+func quoteList(names []string, conjunction string) string {
+	last := len(names) - 1
+	if last == 0 {
+		return fmt.Sprintf(`"%s"`, names[0])
+	}
+	return fmt.Sprintf(`"%s" %s "%s"`, strings.Join(names[:last], `", "`), conjunction, names[last])
+}

@@ -20,7 +20,7 @@ type mesh struct {
 	byTree   map[string]*heading
 	trees    map[string][]string
 	editions []*meshEdition
-	entries  func() []entry // for Suggest and Search
+	words    func() *wordIndex // for Suggest and Search
 }
 
 // meshEdition is a source whose terms are matched to headings.
@@ -44,7 +44,7 @@ func newMesh(editions []edition) *mesh {
 			m.claim(DiseaseKey(uninvert(h.name)), h)
 		}
 	}
-	m.entries = sync.OnceValue(m.listEntries)
+	m.words = sync.OnceValue(m.indexWords)
 	return m
 }
 

@@ -1,86 +1,160 @@
 package vocab
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
 )
 
-// entry is a name or synonym, prepared for comparison word by word.
-type entry struct {
-	name    string // what to offer for it
-	words   []string
-	synonym bool
-}
+// nearEnough is the least share of two names' words, weighted by rarity, that must match for a suggestion.
+const nearEnough = 0.6
 
-func newEntry(text, name string) entry {
-	return entry{name, splitWords(fold(tidyDisease(text))), text != name}
-}
-
-func (m *mesh) listEntries() []entry {
-	var entries []entry
-	for _, h := range m.headings {
-		entries = append(entries, newEntry(h.name, h.name))
-	}
-	for _, e := range m.editions {
-		for i, t := range e.terms {
-			name := e.headings[i].name
-			if t.Name != name {
-				entries = append(entries, newEntry(t.Name, name))
-			}
-			for _, synonym := range t.Synonyms {
-				entries = append(entries, newEntry(synonym, name))
-			}
-		}
-	}
-	return entries
-}
-
-// best returns the names of the highest scores above zero.
-func best(scores map[string]float64, limit int) []string {
-	var names []string
-	for name, score := range scores {
-		if score > 0 {
-			names = append(names, name)
-		}
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
-	return names[:min(len(names), max(limit, 0))]
-}
-
-// Suggest lists the headings, and the names in also, that typed may be a slip for, best first.
+// Suggest lists the headings, and the other names in also, that typed may have been meant for, best first. It allows
+// for slips of the keyboard, plurals, word order and a word more or less, in a heading or in one of its synonyms.
 func (v *Vocabulary) Suggest(typed string, also []string, limit int) []string {
-	_ = bits.Len
-	return v.Search(typed, also, limit)
-}
-
-// Search lists the headings, and the names in also, that have a word starting with each word of text, best first.
-func (v *Vocabulary) Search(text string, also []string, limit int) []string {
-	query := newEntry(text, "").words
-	if len(query) == 0 {
-		return nil
-	}
-	scores := map[string]float64{}
-	try := func(e entry) {
-		if score := searchScore(query, e); score > 0 {
-			scores[e.name] = max(scores[e.name], score)
+	query := queryWords(typed)
+	found := scores{}
+	v.indexOf(also).suggest(query, found)
+	key := DiseaseKey(typed)
+	for name := range found {
+		if DiseaseKey(name) == key {
+			delete(found, name)
 		}
 	}
-	for _, e := range v.mesh.entries() {
-		try(e)
-	}
-	for _, name := range also {
-		try(newEntry(name, name))
-	}
-	return best(scores, limit)
+	v.mesh.words().suggest(query, found)
+	return found.best(limit)
 }
 
-func searchScore(query []string, e entry) float64 {
-	for _, q := range query {
-		if !slices.ContainsFunc(e.words, func(w string) bool { return strings.HasPrefix(w, q) }) {
-			return 0
+func (x *wordIndex) suggest(query []string, found scores) {
+	if len(x.entries) == 0 {
+		return
+	}
+	type overlap struct {
+		shared, last float32 // matched weight, and the part of it from the word in hand
+		word         uint8   // the last word of the query that matched, from 1
+	}
+	overlaps := make([]overlap, len(x.entries))
+	queryWeight := 0.0
+	for n, word := range x.respace(query) {
+		matches := x.similarWords(word)
+		weight, likeness := x.weight(1), 0.0
+		for _, m := range matches {
+			if m.likeness > likeness {
+				weight, likeness = m.word.weight, m.likeness
+			}
+		}
+		queryWeight += weight
+		for _, m := range matches {
+			gain := float32(m.likeness * (weight + m.word.weight))
+			for _, i := range m.word.entries {
+				o := &overlaps[i]
+				if o.word != uint8(n+1) {
+					o.word, o.last = uint8(n+1), 0
+				}
+				if gain > o.last {
+					o.shared, o.last = o.shared+gain-o.last, gain
+				}
+			}
 		}
 	}
-	return 1 / float64(len(e.words))
+	for i, o := range overlaps {
+		if o.word == 0 {
+			continue
+		}
+		if e := &x.entries[i]; float64(o.shared) >= nearEnough*(queryWeight+e.weight) {
+			score := float64(o.shared) / (queryWeight + e.weight)
+			if e.synonym {
+				score *= 0.99
+			}
+			found.raise(e.name, score)
+		}
+	}
+}
+
+// respace mends a space too many or too few, and lists each word once.
+func (x *wordIndex) respace(query []string) []string {
+	known := func(word string) bool {
+		_, ok := x.find(word)
+		return ok
+	}
+	var words []string
+	for i := 0; i < len(query); i++ {
+		word := query[i]
+		if i+1 < len(query) && known(word+query[i+1]) {
+			i++
+			word += query[i]
+		}
+		for cut := 4; cut <= len(word)-4 && !known(word); cut++ {
+			if known(word[:cut]) && known(word[cut:]) {
+				words, word = append(words, word[:cut]), word[cut:]
+			}
+		}
+		words = append(words, word)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+type wordMatch struct {
+	word     *indexedWord
+	likeness float64 // 1 for the same word
+}
+
+// tumorWords are what papers say where MeSH says "Neoplasms".
+var tumorWords = []string{"cancer", "carcinoma", "neoplasm", "neoplasms", "tumor", "tumors", "tumour"}
+
+func (x *wordIndex) similarWords(text string) []wordMatch {
+	var matches []wordMatch
+	if slices.Contains(tumorWords, text) {
+		for _, other := range tumorWords {
+			if at, ok := x.find(other); ok {
+				matches = append(matches, wordMatch{&x.words[at], 0.8})
+			}
+		}
+	}
+	// Short words and numbers must be exact: "Type 1" is no slip for "Type 2".
+	slips := min(len(text)/4, 2)
+	if strings.ContainsAny(text, "0123456789") || len(text) > longestWord {
+		slips = 0
+	}
+	letters := letterSet(text)
+	for i := range x.words {
+		w := &x.words[i]
+		if bits.OnesCount32(w.letters^letters) > 2*slips || max(len(w.text)-len(text), len(text)-len(w.text)) > slips {
+			continue
+		}
+		if w.text == text {
+			matches = append(matches, wordMatch{w, 1})
+		} else if slips > 0 {
+			if d := editDistance(text, w.text); d <= slips {
+				matches = append(matches, wordMatch{w, 1 - float64(d)/float64(max(len(text), len(w.text)))})
+			}
+		}
+	}
+	return matches
+}
+
+const longestWord = 60
+
+// editDistance counts the bytes to add, drop, change or swap with a neighbour. b may be 2 bytes over longestWord.
+func editDistance(a, b string) int {
+	var rows [3][longestWord + 3]uint8
+	older, previous, current := &rows[0], &rows[1], &rows[2]
+	for j := range len(b) + 1 {
+		previous[j] = uint8(j)
+	}
+	for i := range len(a) {
+		current[0] = uint8(i + 1)
+		for j := range len(b) {
+			cost := min(previous[j], previous[j+1], current[j]) + 1
+			if a[i] == b[j] {
+				cost = min(cost, previous[j])
+			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				cost = min(cost, older[j-1]+1)
+			}
+			current[j+1] = cost
+		}
+		older, previous, current = previous, current, older
+	}
+	return int(previous[len(b)])
 }

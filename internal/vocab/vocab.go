@@ -5,6 +5,7 @@ package vocab
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 )
 
 // The kinds of Source.
@@ -36,6 +37,7 @@ type Source struct {
 type Vocabulary struct {
 	mesh    *mesh
 	mirbase *mirbase
+	local   atomic.Pointer[localIndex]
 }
 
 // New builds a vocabulary from sources in load order, and keeps references to their terms. A source supersedes earlier

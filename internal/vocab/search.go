@@ -1,0 +1,68 @@
+package vocab
+
+import (
+	"slices"
+	"strings"
+)
+
+// Search lists the headings, and the names in also, that have a word starting with each word of text, in their name or
+// in a synonym. The disease that text resolves to comes first, then names before synonyms and short ones before long.
+func (v *Vocabulary) Search(text string, also []string, limit int) []string {
+	query := queryWords(text)
+	if len(query) == 0 {
+		return nil
+	}
+	found := scores{}
+	v.mesh.words().search(query, found)
+	v.indexOf(also).search(query, found)
+	_, meant, _ := v.mesh.resolve(text)
+	for _, h := range meant {
+		found.raise(h.name, exactScore)
+	}
+	return found.best(limit)
+}
+
+const (
+	exactScore = 100
+	// mostQueryWords is above the words of any heading, and bounds the work of a query.
+	mostQueryWords = 24
+)
+
+func queryWords(text string) []string {
+	words := wordsOf(text)
+	return words[:min(len(words), mostQueryWords)]
+}
+
+func (x *wordIndex) search(query []string, found scores) {
+	longest := slices.MaxFunc(query, func(a, b string) int { return len(a) - len(b) })
+	for at, _ := x.find(longest); at < len(x.words) && strings.HasPrefix(x.words[at].text, longest); at++ {
+		for _, i := range x.words[at].entries {
+			if e := &x.entries[i]; e.hasPrefixes(query) {
+				found.raise(e.name, e.searchScore(query))
+			}
+		}
+	}
+}
+
+func (e *entry) hasPrefixes(query []string) bool {
+	for _, prefix := range query {
+		if !slices.ContainsFunc(e.words, func(word string) bool { return strings.HasPrefix(word, prefix) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *entry) searchScore(query []string) float64 {
+	score := 1 / float64(len(e.words))
+	if strings.HasPrefix(e.words[0], query[0]) {
+		score++
+	}
+	if !e.synonym {
+		score += 2
+	}
+	if slices.Equal(e.words, query) {
+		score += 2
+	}
+	return score
+}

@@ -75,7 +75,8 @@ func readDelimited(text string, find finder) ([]Row, error) {
 	var bestErr error
 	for _, separator := range []byte(separators) {
 		l, err := find(sample(splitRecords(text, separator)))
-		if best.separator == 0 || l.certainty > best.certainty {
+		if best.separator == 0 || l.certainty > best.certainty ||
+			l.certainty == byHeader && best.certainty == byHeader && l.header.line < best.header.line {
 			best, bestErr = l, err
 			best.separator = separator
 		}
@@ -173,18 +174,23 @@ func swallowsRows(cell, after string, separator byte, width int) bool {
 	return false
 }
 
-// checkWidth deals with cells past the last column. They are harmless notes, or the rest of a description, only if a
-// PMID shows that the names before it are in place; otherwise a separator inside a name may have moved every cell.
+// checkWidth deals with cells past the last column. A separator inside a cell may have moved all that follow it, so
+// they pass for notes, or for the rest of a description, only where the cells before them are known to be in place.
 func (l layout) checkWidth(r record, row *Row) {
 	if l.separator == 0 || len(r.cells) <= l.width || (record{cells: r.cells[l.width:]}).filled() == 0 {
 		return
 	}
-	anchored := l.columns[pmid] > max(l.columns[mirna], l.columns[disease]) && looksLikePMID(row.PMID)
+	others := l.columns
+	endsInDescription := others[description] == l.width-1
+	if endsInDescription {
+		others[description] = -1
+	}
+	endsInPMID := others[pmid] == slices.Max(others[:]) && looksLikePMID(row.PMID) && !looksLikePMID(r.cell(others[pmid]+1))
 	switch {
-	case !anchored && (l.separator != '\t' || looksLikePMID(r.cells[l.width]) || l.columns[disease] > l.columns[pmid] && l.width > 2):
-		row.Problem = fmt.Sprintf("the row has %d cells but the table has %d columns: put quotes around text that holds %q",
-			len(r.cells), l.width, l.separator)
-	case l.columns[description] == l.width-1:
+	case endsInDescription && (endsInPMID || l.separator == '\t'):
 		row.Description = strings.Join(r.cells[l.width-1:], string(l.separator))
+	case !endsInPMID:
+		row.Problem = fmt.Sprintf("the row has %d cells but the table has %d columns: head every column, and put quotes "+
+			"around text that holds %q", len(r.cells), l.width, l.separator)
 	}
 }

@@ -60,7 +60,6 @@ type choice struct {
 	header [fieldCount]string // the key of a field's header
 	number [fieldCount]int    // a field's column, from 1
 	absent [fieldCount]bool
-	listed bool // the columns were given in order, so a header adds none
 	sheet  string
 }
 
@@ -73,7 +72,7 @@ func parseChoice(columns string) (choice, error) {
 		return c, nil
 	}
 	var seen [fieldCount]bool
-	position := 0
+	position := 0 // in a list, which leaves no field to the header
 	for part := range strings.SplitSeq(columns, ",") {
 		name, value, picked := strings.Cut(part, "=")
 		name, value = headerKey(name), strings.TrimSpace(value)
@@ -83,7 +82,7 @@ func parseChoice(columns string) (choice, error) {
 		}
 		if !picked {
 			position++
-			c.listed, value = true, strconv.Itoa(position)
+			value = strconv.Itoa(position)
 			if name == "" || name == "skip" {
 				continue
 			}
@@ -101,7 +100,10 @@ func parseChoice(columns string) (choice, error) {
 			c.absent[m.field] = c.header[m.field] == ""
 		}
 	}
-	if c.absent[mirna] || c.absent[disease] || c.listed && (!seen[mirna] || !seen[disease]) {
+	for f := range seen {
+		c.absent[f] = c.absent[f] || position > 0 && !seen[f]
+	}
+	if c.absent[mirna] || c.absent[disease] {
 		return c, fmt.Errorf("--columns needs a mirna and a disease column: %s", columnsHelp)
 	}
 	return c, nil
@@ -134,7 +136,7 @@ func (c choice) columnsOf(header record) (columns, rivals [fieldCount]int) {
 	for i, cell := range header.cells {
 		m, ok := c.meaningOf(cell)
 		switch f := m.field; {
-		case !ok || c.listed || slices.Contains(c.number[:], i+1):
+		case !ok || slices.Contains(c.number[:], i+1):
 		case columns[f] < 0 || m.rank < ranks[f]:
 			columns[f], ranks[f], rivals[f] = i, m.rank, 0
 		case m.rank == ranks[f]:

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,7 @@ type jsonReader struct {
 	choice   choice
 	meanings map[string]*meaning // of the keys seen, nil for one that names no field
 	seen     [fieldCount]bool
+	pmidKey  string // of no field, but with a value like a PMID
 	rows     rowList
 }
 
@@ -42,9 +44,12 @@ func readJSON(text string, c choice, needed ...field) ([]Row, error) {
 		return nil, err
 	}
 	for _, f := range needed {
-		if !j.seen[f] && len(j.meanings) > 0 {
+		if !j.seen[f] && slices.ContainsFunc(j.rows, func(r Row) bool { return r.Problem == "" }) {
 			return nil, fmt.Errorf(`no JSON object has a %q key: rename it, or name it as in --columns %[1]s=KEY`, fieldNames[f])
 		}
+	}
+	if !j.seen[pmid] && !c.absent[pmid] && j.pmidKey != "" {
+		return nil, fmt.Errorf(`the key %.40q seems to hold PMIDs: say --columns "pmid=%.40[1]s" if so, or --columns pmid=- if not`, j.pmidKey)
 	}
 	return j.rows, nil
 }
@@ -96,15 +101,18 @@ func (j *jsonReader) readLines(text string, line int) error {
 			valid := stdjson.Valid(value)
 			if !valid && mayBeIndented {
 				d := stdjson.NewDecoder(strings.NewReader(text))
-				if valid = d.Decode(&value) == nil; valid {
+				valid = d.Decode(&value) == nil && countBreaks(string(value)) > 0
+				if mayBeIndented = valid; valid {
 					end = int(d.InputOffset())
 					line += countBreaks(text[:end])
 				}
-				mayBeIndented = valid
 			}
-			row := Row{Line: start, Description: raw, Problem: "the line is not valid JSON"}
+			var row Row
 			if valid {
 				row = j.row(value, start)
+			} else {
+				// The line is kept, for the curator to mend.
+				row = Row{Line: start, Description: raw, Problem: fmt.Sprint("the line is not valid JSON: ", stdjson.Unmarshal([]byte(raw), &value))}
 			}
 			if err := j.rows.add(row); err != nil {
 				return err
@@ -127,15 +135,20 @@ func (j *jsonReader) row(value []byte, line int) Row {
 	}
 	fields := row.fields()
 	var from [fieldCount]*meaning
+	var name []byte
 	var key *meaning
 	for t := json.NewTokenizer(value); t.Next(); {
 		switch {
 		case t.Depth != 1 || t.Delim == ':' || t.Delim == ',':
 			continue
 		case t.IsKey && t.Delim == 0:
-			key = j.meaningOf(t.String())
+			name = t.String()
+			key = j.meaningOf(name)
 			continue
 		case key == nil:
+			if len(j.rows) < sampleSize && !j.seen[pmid] && looksLikePMID(strings.Trim(string(t.Value), `"`)) {
+				j.pmidKey = string(name)
+			}
 			continue
 		}
 		f, text := key.field, string(t.Value)

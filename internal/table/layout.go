@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mirwatch/internal/vocab"
 )
 
 // layout says where a table's rows start and which column holds each field.
@@ -27,6 +29,7 @@ const (
 	noTable certainty = iota
 	someCells
 	someMiRNAs
+	bareHeader // with no miRNA under it
 	byContent
 	byHeader
 )
@@ -36,15 +39,24 @@ type finder func(sample []record) (layout, error)
 
 var (
 	mirnaShape = regexp.MustCompile(`(?i)^[\s"']*(?:(?:\w{3,6}[\pP ]?)?(?:mir|let|mirna|microrna)[\pP −]?(?:[a-z]{1,4}\pP?)?\d[^\s,;|]*|MI(?:MAT)?\d{7})\s*$`)
-	pmidShape  = regexp.MustCompile(`(?i)^\s*(?:\d{7,8}(?:\.0+)?|pmid\W*\d+|\S*pubmed\S*/\d+/?)\s*$`)
 	// looseHeader matches headers that may stand over PMIDs or over other references, so the cells have to tell.
 	looseHeader = regexp.MustCompile(`pmid|pubmed|^ref|^paper|^publication|^article|^citation|^source|^literature`)
 )
 
 func looksLikeMiRNA(cell string) bool { return len(cell) < 64 && mirnaShape.MatchString(cell) }
-func looksLikePMID(cell string) bool  { return len(cell) < 128 && pmidShape.MatchString(cell) }
-func isNumber(cell string) bool       { return strings.Trim(cell, "0123456789. ") == "" }
 func hasDigit(cell string) bool       { return strings.ContainsAny(cell, "0123456789") }
+func isNumber(cell string) bool {
+	return hasDigit(cell) && strings.Trim(cell, "0123456789.,eE+ ") == ""
+}
+
+// looksLikePMID passes over the small numbers that are more often years, counts or labels.
+func looksLikePMID(cell string) bool {
+	if len(cell) > 128 {
+		return false
+	}
+	n, _ := vocab.PMID(cell)
+	return 1e6 <= n && n < 1e8
+}
 
 // mostly reports whether more than half of a column's filled cells pass a test.
 func mostly(records []record, column int, test func(string) bool) bool {
@@ -63,36 +75,45 @@ func mostly(records []record, column int, test func(string) bool) bool {
 
 // associations is the finder of tables that have a miRNA and a disease column.
 func (c choice) associations(sample []record) (layout, error) {
-	if c.number[mirna] == 0 || c.number[disease] == 0 || c.header != [fieldCount]string{} {
-		for i, r := range sample {
-			if slices.ContainsFunc(r.cells, looksLikeMiRNA) && r.filled() > 2 && !r.isRemark() {
-				break
+	if c.number[mirna] > 0 && c.number[disease] > 0 && c.header == [fieldCount]string{} {
+		return c.byNumber(slices.DeleteFunc(sample, record.isRemark))
+	}
+	for i, r := range sample {
+		// A title such as "miRNA, disease" may stand above the real header.
+		if c.isHeader(r) && (i+1 == len(sample) || !c.isHeader(sample[i+1])) {
+			l, err := c.underHeader(r, sample[i+1:])
+			// Rows stand above their header once a sheet is sorted with it.
+			if first := slices.IndexFunc(sample[:i], l.holdsPair); first >= 0 {
+				l.firstLine = sample[first].line
 			}
-			if !c.isHeader(r) {
-				continue
-			}
-			// A title such as "miRNA, disease and paper" may stand above the real header.
-			if later := slices.IndexFunc(sample[i+1:min(i+4, len(sample))], c.isHeader); later < 0 ||
-				slices.ContainsFunc(sample[i+1].cells, looksLikeMiRNA) {
-				return c.underHeader(r, sample[i+1:])
-			}
+			return l, err
 		}
 	}
-	sample = slices.DeleteFunc(sample, record.isRemark)
-	if c.number[mirna] > 0 && c.number[disease] > 0 && c.header == [fieldCount]string{} {
-		return c.byNumber(sample)
-	}
-	return c.withoutHeader(sample)
+	return c.withoutHeader(slices.DeleteFunc(sample, record.isRemark))
 }
 
 func (c choice) isHeader(r record) bool {
 	columns, _ := c.columnsOf(r)
-	return columns[mirna] >= 0 && columns[disease] >= 0
+	// A cell with a tab shows that the line was split at the commas of a sentence.
+	return columns[mirna] >= 0 && columns[disease] >= 0 && !looksLikeMiRNA(r.cell(columns[mirna])) &&
+		!slices.ContainsFunc(r.cells, func(cell string) bool { return strings.Contains(strings.TrimSpace(cell), "\t") })
+}
+
+func (l layout) holdsPair(r record) bool {
+	return looksLikeMiRNA(r.cell(l.columns[mirna])) && !isBlank(r.cell(l.columns[disease]))
 }
 
 func (c choice) underHeader(header record, body []record) (layout, error) {
 	columns, rivals := c.columnsOf(header)
-	l := layout{columns: columns, header: header, firstLine: header.line + 1, width: len(header.cells), certainty: byHeader}
+	// R writes row names with no header over them.
+	if len(body) > 0 && len(body[0].cells) == len(header.cells)+1 && c.number == [fieldCount]int{} &&
+		!mostly(body, columns[mirna], looksLikeMiRNA) && mostly(body, columns[mirna]+1, looksLikeMiRNA) {
+		return c.underHeader(record{header.line, append([]string{""}, header.cells...)}, body)
+	}
+	l := layout{columns: columns, header: header, firstLine: header.line + 1, width: len(header.cells), certainty: bareHeader}
+	if slices.ContainsFunc(body, l.holdsPair) {
+		l.certainty = byHeader
+	}
 	for f, column := range columns {
 		if column < 0 && c.header[f] != "" {
 			return l, fmt.Errorf("--columns: line %d has no header for %s=%s", header.line, fieldNames[f], c.header[f])
@@ -103,53 +124,57 @@ func (c choice) underHeader(header record, body []record) (layout, error) {
 				header.line, column+1, rivals[f]+1, header.cells[column], fieldNames[f])
 		}
 	}
-	// R writes row names with no header over them.
-	if len(body) > 0 && len(body[0].cells) == l.width+1 &&
-		!mostly(body, columns[mirna], looksLikeMiRNA) && mostly(body, columns[mirna]+1, looksLikeMiRNA) {
-		return c.underHeader(record{header.line, append([]string{""}, header.cells...)}, body)
-	}
-	// Rows that silently lost their papers could never be retracted.
-	for i, name := range header.cells {
-		if l.columns[pmid] >= 0 || c.absent[pmid] || slices.Contains(columns[:timestamp], i) || !mostly(body, i, looksLikePMID) {
+	return c.withPMIDs(l, body)
+}
+
+// withPMIDs looks for the PMIDs that no header claimed: rows that silently lost their papers could never be retracted.
+func (c choice) withPMIDs(l layout, body []record) (layout, error) {
+	for i := range min(max(l.width, usualWidth(body)), mostStudied) {
+		if l.columns[pmid] >= 0 || c.absent[pmid] || slices.Contains(l.columns[:], i) || !mostly(body, i, looksLikePMID) {
 			continue
 		}
-		if looseHeader.MatchString(headerKey(name)) {
-			l.columns[pmid] = i
-		} else if i != columns[timestamp] {
-			return l, fmt.Errorf("column %d (%.40q) seems to hold PMIDs: say --columns pmid=%[1]d if so, or --columns pmid=- if not", i+1, name)
+		if !looseHeader.MatchString(headerKey(l.header.cell(i))) {
+			return l, fmt.Errorf("column %d seems to hold PMIDs: say --columns pmid=%[1]d if so, or --columns pmid=- if not", i+1)
 		}
+		l.columns[pmid] = i
 	}
 	return l, nil
 }
+
+// mostStudied is the number of columns whose cells are studied to tell what they hold.
+const mostStudied = 64
 
 // byNumber lays out a table whose columns the user has numbered. Titles and one header are skipped.
 func (c choice) byNumber(sample []record) (layout, error) {
 	var l layout
 	l.columns, _ = c.columnsOf(record{})
-	for _, r := range sample {
-		if r.filled() < 2 {
-			continue
-		}
-		if l.header.cells == nil && !hasDigit(r.cell(l.columns[mirna])) && !hasDigit(r.cell(l.columns[pmid])) {
-			l, err := c.underHeader(r, sample)
-			return c.checkNumbers(l, sample, err)
-		}
-		l.firstLine, l.width = r.line, usualWidth(sample)
-		break
+	last := slices.Max(c.number[:])
+	start := slices.IndexFunc(sample, func(r record) bool { return r.filled() > 1 })
+	if start < 0 || !slices.ContainsFunc(sample, func(r record) bool { return len(r.cells) >= last }) {
+		return l, fmt.Errorf("--columns names column %d, but the table has fewer", last)
 	}
-	return c.checkNumbers(l, sample, nil)
-}
-
-func (c choice) checkNumbers(l layout, sample []record, err error) (layout, error) {
-	if last := slices.Max(l.columns[:pmid+1]); last >= l.width {
-		l.certainty = noTable
-		return l, fmt.Errorf("--columns names column %d, but the table has fewer", last+1)
+	first := sample[start]
+	if !hasDigit(first.cell(l.columns[mirna])) && !hasDigit(first.cell(l.columns[pmid])) {
+		l, err := c.underHeader(first, sample[start+1:])
+		l.width = max(l.width, last)
+		return l, err
 	}
-	l.certainty = someCells
-	if slices.ContainsFunc(sample, func(r record) bool { return looksLikeMiRNA(r.cell(l.columns[mirna])) }) {
+	l.firstLine, l.width, l.certainty = firstRow(sample, start), max(usualWidth(sample), last), someCells
+	if slices.ContainsFunc(sample, l.holdsPair) {
 		l.certainty = byContent
 	}
-	return l, err
+	return c.withPMIDs(l, sample)
+}
+
+// firstRow gives the line at which a table without a header starts. A miRNA alone above the first full row is no
+// title, but a row that lacks its disease.
+func firstRow(sample []record, firstFull int) int {
+	for _, r := range sample[:firstFull] {
+		if slices.ContainsFunc(r.cells, looksLikeMiRNA) {
+			return r.line
+		}
+	}
+	return sample[firstFull].line
 }
 
 // usualWidth is the commonest number of cells, or on a tie the smaller. In a sheet, rows end at their last value.
@@ -170,7 +195,8 @@ func usualWidth(records []record) int {
 
 // knownShapes are the tables that need no header, by the kind of each column: miRNA, PMID, other number, or text.
 var knownShapes = map[string][]field{
-	"#mtpt": {-1, mirna, disease, pmid, description},       // HMDD v2
+	"#mtpt": {-1, mirna, disease, pmid, description}, // HMDD v2
+	"#mt#t": {-1, mirna, disease, pmid, description},
 	"tmtpt": {evidence, mirna, disease, pmid, description}, // HMDD v3
 	"tpmtt": {evidence, pmid, mirna, disease, description}, // HMDD v4
 	"#mtp":  {-1, mirna, disease, pmid},
@@ -204,21 +230,18 @@ func (c choice) withoutHeader(sample []record) (layout, error) {
 	for f := range l.columns {
 		l.columns[f] = slices.Index(fields, field(f))
 	}
-	l.firstLine, l.width, l.certainty = body[0].line, len(shape), byContent
-	if start > 0 && slices.ContainsFunc(sample[start-1].cells, looksLikeMiRNA) {
-		l.firstLine = sample[start-1].line // not a title, but a row that lacks its disease
-	}
+	l.firstLine, l.width, l.certainty = firstRow(sample, start), len(shape), byContent
 	return l, nil
 }
 
 func shapeOf(body []record) string {
 	width := usualWidth(body)
 	var shape []byte
-	for i := range min(width+1, maxColumns) {
+	for i := range min(width+1, mostStudied) {
 		switch {
 		case mostly(body, i, looksLikeMiRNA):
 			shape = append(shape, 'm')
-		case mostly(body, i, looksLikePMID) || i > 0 && mostly(body, i, isNumber):
+		case mostly(body, i, looksLikePMID):
 			shape = append(shape, 'p')
 		case mostly(body, i, isNumber):
 			shape = append(shape, '#')
@@ -243,7 +266,7 @@ func (l layout) rows(records iter.Seq[record], expected int) ([]Row, error) {
 			*value = unescapeCell(r.cell(l.columns[f]))
 		}
 		if l.list {
-			row.PMID = listedPaper(r, l.separator)
+			row.PMID = listedPaper(r)
 		} else {
 			l.checkWidth(r, &row)
 		}

@@ -52,6 +52,8 @@ func load(r io.Reader) (file, error) {
 	switch text, start := string(data), data[:min(len(data), 16)]; {
 	case strings.TrimSpace(text) == "":
 		return file{}, errors.New("the file is empty")
+	case countBreaks(text) > maxLines:
+		return file{}, errTooManyRows
 	case bytes.IndexByte(start, 0) >= 0:
 		return file{}, errors.New("the file is binary, or UTF-16 with no byte-order mark: save it as xlsx or as UTF-8 text")
 	default:

@@ -7,10 +7,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mirwatch/internal/vocab"
 )
 
 // ReadPMIDs reads a list of papers: one on each line, or a table or JSON with a PMID column. Only Line, PMID and
-// Problem are set. Lines that start with ! or # are comments.
+// Problem are set. Lines that start with ! or # are comments, and rows that name no paper are left out.
 func ReadPMIDs(r io.Reader) ([]Row, error) {
 	var rows []Row
 	file, err := load(r)
@@ -30,7 +32,7 @@ func ReadPMIDs(r io.Reader) ([]Row, error) {
 	for _, row := range rows {
 		typed := strings.TrimSpace(row.PMID)
 		// Retraction Watch writes 0 for a paper that is not in PubMed.
-		if row.Problem != "" || typed != "" && typed != "0" {
+		if n, err := vocab.PMID(typed); row.Problem != "" || n > 0 || err != nil && typed != "0" {
 			papers = append(papers, Row{Line: row.Line, PMID: typed, Problem: row.Problem})
 		}
 	}
@@ -49,7 +51,7 @@ func findPMIDs(sample []record) (layout, error) {
 		}
 		columns, rivals := choice{}.columnsOf(r)
 		isPaper := slices.ContainsFunc(r.cells, func(cell string) bool {
-			return looksLikePMID(cell) || hasDigit(cell) && isNumber(cell)
+			return looksLikePMID(cell) || isNumber(cell)
 		})
 		switch {
 		case columns[pmid] >= 0 && !isPaper:
@@ -59,7 +61,7 @@ func findPMIDs(sample []record) (layout, error) {
 				return l, fmt.Errorf("line %d: two columns are headed %q: remove one", r.line, r.cells[rivals[pmid]])
 			}
 			return l, nil
-		case isPaper || startsLikePaper.MatchString(r.cells[0]):
+		case startsLikePaper.MatchString(r.cells[0]) || isPaper && r.filled() == 1:
 			l.firstLine, l.certainty = r.line, byContent
 			return l, nil
 		}
@@ -80,7 +82,7 @@ func isListComment(r record) bool {
 
 // listedPaper takes a line of a plain list whole, so that a second PMID on it is not lost unseen. It drops only a
 // comment at the end, and cells of remarks.
-func listedPaper(r record, separator byte) string {
+func listedPaper(r record) string {
 	if isListComment(r) {
 		return ""
 	}
@@ -88,11 +90,10 @@ func listedPaper(r record, separator byte) string {
 	if looksLikePMID(cells[0]) && !slices.ContainsFunc(cells[1:], func(cell string) bool { return longNumber.MatchString(cell) }) {
 		return cells[0]
 	}
-	line := strings.Join(cells, string(max(separator, '\t')))
-	return trailingComment.ReplaceAllString(strings.ReplaceAll(line, "\t", " "), "")
+	return trailingComment.ReplaceAllString(strings.Join(cells, "; "), "")
 }
 
 var (
 	longNumber      = regexp.MustCompile(`\b\d{6}`)
-	trailingComment = regexp.MustCompile(`\s[#!].*`)
+	trailingComment = regexp.MustCompile(`;?\s[#!].*`)
 )

@@ -92,7 +92,7 @@ func (a *archive) sharedStrings(part string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	shared := []string{}
+	var shared []string
 	err = xmlVisitor{end: func(element []byte, text *strings.Builder) error {
 		if string(element) == "si" {
 			shared = append(shared, takeText(text))
@@ -201,6 +201,9 @@ func (p *sheetParser) set(cells *[]string, column int, value string) error {
 	missing := max(column+1-len(*cells), 0)
 	if p.archive.cells += max(missing, 1); column >= maxColumns || p.archive.cells > maxCells {
 		return errTooManyCells
+	}
+	if p.archive.bytes += len(value); p.archive.bytes > MaxUnpackedBytes {
+		return errUnpackedSize
 	}
 	*cells = append(*cells, make([]string, missing)...)
 	(*cells)[column] = value

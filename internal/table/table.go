@@ -19,7 +19,8 @@ const (
 	MaxNameLength    = 300    // characters of a miRNA, disease, PMID, curator or time
 	MaxTextLength    = 10_000 // characters of an evidence code or description
 
-	maxColumns = 1 << 14 // as in a spreadsheet
+	maxColumns = 1 << 14      // as in a spreadsheet
+	maxLines   = 16 * MaxRows // blank ones, and those of indented JSON, too
 )
 
 // ErrTooLarge marks input that is past a limit.
@@ -88,6 +89,8 @@ func (f field) check(value string) error {
 		case ' ' <= r && r <= '~':
 		case r == utf8.RuneError && f != curator:
 			return fmt.Errorf("the %s has a character that was lost in saving (�): save the file as UTF-8", fieldNames[f])
+		case isBreak(r):
+			return fmt.Errorf("the %s has a line break in it: give each row one, on one line", fieldNames[f])
 		case unicode.IsControl(r):
 			return fmt.Errorf("the %s holds the control character %q", fieldNames[f], r)
 		}

@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // sheet is a worksheet, whose records are read on demand.
@@ -27,7 +25,8 @@ type sheet struct {
 // archive is the parts of an xlsx file, by path in lower case.
 type archive struct {
 	parts map[string]*zip.File
-	cells int // in the sheets read so far
+	// What the sheets read so far hold. Cells can share one text, so its bytes can outgrow the parts.
+	cells, bytes int
 }
 
 func (a *archive) read(name string) ([]byte, error) {
@@ -121,6 +120,11 @@ func openWorkbook(data []byte) ([]sheet, error) {
 	}
 	var sheets []sheet
 	var shared []string
+	if stringsPart != "" {
+		if shared, err = a.sharedStrings(stringsPart); err != nil {
+			return nil, fmt.Errorf("read the workbook's texts: %w", err)
+		}
+	}
 	taken := map[string]bool{} // A part that many sheets named would get round the limit on size.
 	for _, s := range book.Sheets {
 		target := strings.ToLower(targets[s.Link])
@@ -129,16 +133,9 @@ func openWorkbook(data []byte) ([]sheet, error) {
 		}
 		taken[target] = true
 		sheets = append(sheets, sheet{s.Name, strings.HasSuffix(strings.ToLower(s.State), "hidden"), epoch, func() ([]record, error) {
-			var g errgroup.Group
-			if shared == nil && stringsPart != "" {
-				g.Go(func() (err error) {
-					shared, err = a.sharedStrings(stringsPart)
-					return err
-				})
-			}
 			data, err := a.read(target)
-			if err := errors.Join(err, g.Wait()); err != nil {
-				return nil, fmt.Errorf("the workbook cannot be read: %w", err)
+			if err != nil {
+				return nil, fmt.Errorf("the workbook is damaged: %w", err)
 			}
 			return a.parseSheet(data, shared)
 		}})
@@ -151,10 +148,9 @@ func openWorkbook(data []byte) ([]sheet, error) {
 
 // readWorkbook reads the named sheet, or else the one visible sheet that holds a table.
 func readWorkbook(sheets []sheet, name string, find finder) ([]Row, error) {
-	var rows []Row
 	var tables, names []string
 	var best certainty
-	var bestErr error
+	var read func() ([]Row, error)
 	for _, s := range sheets {
 		names = append(names, s.name)
 		if name == "" && s.hidden || name != "" && !strings.EqualFold(name, strings.TrimSpace(s.name)) {
@@ -165,28 +161,29 @@ func readWorkbook(sheets []sheet, name string, find finder) ([]Row, error) {
 			return nil, fmt.Errorf("sheet %q: %w", s.name, err)
 		}
 		l, err := find(sample(slices.Values(records)))
-		var found []Row
-		if err == nil {
-			found, err = l.rows(slices.Values(records), len(records))
-		}
 		if err != nil {
 			err = fmt.Errorf("sheet %q: %w", s.name, err)
 		}
-		if l.certainty >= byContent && (err != nil || len(found) > 0) {
+		if l.certainty >= byContent {
 			tables = append(tables, s.name)
 		}
-		if len(rows) == 0 && (l.certainty > best || best == noTable && bestErr == nil || len(found) > 0 && bestErr == nil) ||
-			l.certainty >= byContent && len(found) > 0 {
-			rows, best, bestErr = s.withDates(found), l.certainty, err
+		if read == nil || l.certainty > best {
+			best, read = l.certainty, func() ([]Row, error) {
+				if err != nil {
+					return nil, err
+				}
+				rows, err := l.rows(slices.Values(records), len(records))
+				return s.withDates(rows), err
+			}
 		}
 	}
 	switch {
 	case len(tables) > 1:
-		return nil, fmt.Errorf(`the sheets %q each hold a table: pick one, as in --columns "sheet=%s"`, tables, tables[0])
-	case best == noTable && bestErr == nil:
+		return nil, fmt.Errorf(`the sheets %q each hold a table: keep one, or import each in turn, as in --columns "sheet=%s"`, tables, tables[0])
+	case read == nil:
 		return nil, fmt.Errorf(`pick one of the sheets %q, as in --columns "sheet=%s"`, names, names[0])
 	}
-	return rows, bestErr
+	return read()
 }
 
 // withDates writes out the times that a sheet stores as a count of days. Numbers that would fall outside 1954–2118,

@@ -1,6 +1,7 @@
 package vocab
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -72,7 +73,7 @@ func (m *mesh) add(source edition) {
 		e.headings[i], matched[h] = h, true
 	}
 	for i, t := range e.terms {
-		h := e.headings[i]
+		h := cmp.Or(e.headings[i], m.byName[strings.ToLower(t.Name)])
 		if h == nil && !first {
 			h = m.successor(t, keys[i], matched)
 		}
@@ -109,23 +110,25 @@ func (m *mesh) addHeading(t Term, current bool) *heading {
 }
 
 // successor finds what a term became when no heading has its name or ID: the heading that lists it as a synonym, or
-// the one that took its place in the trees and is no other term of its edition.
+// else one that is no other term of its edition and has its place in the trees or one of its synonyms for a name.
 func (m *mesh) successor(t Term, key string, matched map[*heading]bool) *heading {
 	if found := m.bySynonym(key); len(found) == 1 {
 		return found[0]
 	}
-	var heir *heading
+	var byPlace, byName []*heading
 	for _, number := range t.Trees {
-		h := m.byTree[number]
-		if h == nil || matched[h] || h.id != "" && t.ID != "" {
-			continue
-		}
-		if heir != nil && heir != h {
-			return nil
-		}
-		heir = h
+		byPlace = append(byPlace, m.byTree[number])
 	}
-	return heir
+	for _, synonym := range t.Synonyms {
+		byName = append(byName, m.byKey[DiseaseKey(synonym)])
+	}
+	for _, heirs := range [][]*heading{byPlace, byName} {
+		heirs = slices.DeleteFunc(heirs, func(h *heading) bool { return h == nil || matched[h] || h.id != "" && t.ID != "" })
+		if heirs = slices.Compact(heirs); len(heirs) == 1 {
+			return heirs[0]
+		}
+	}
+	return nil
 }
 
 func (e *meshEdition) indexSynonyms() map[string][]*heading {

@@ -143,6 +143,8 @@ func (m *mirbase) resolve(name mirnaName) (gene, warning string, err error) {
 	switch {
 	case len(heirs) == 1 && x.withdrawn[gene]:
 		return heirs[0], fmt.Sprintf("miRBase withdrew %s in favour of %s", gene, heirs[0]), nil
+	case len(heirs) == 1 && len(x.family(gene)) > 2:
+		return heirs[0], fmt.Sprintf("%s is read as the former name of %s, not as the whole family", gene, heirs[0]), nil
 	case len(heirs) == 1:
 		return heirs[0], "", nil
 	case !x.excluded(gene):

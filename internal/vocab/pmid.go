@@ -36,7 +36,6 @@ func PMID(typed string) (uint32, error) {
 	} else if m := grouped.FindStringSubmatch(text); m != nil {
 		text = strings.NewReplacer(",", "", ".", "", " ", "", "'", "").Replace(m[1])
 	} else if m := scientific.FindStringSubmatch(text); m != nil {
-		// Zeros at the end may be the padding of a rounded number, as in 2.5500000E+07, but then so may any PMID's.
 		exponent, _ := strconv.Atoi(m[3])
 		if len(m[2]) < exponent {
 			return 0, fmt.Errorf("digits were lost from the PMID %q: format the column as text and enter it again", typed)

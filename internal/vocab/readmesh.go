@@ -2,6 +2,7 @@ package vocab
 
 import (
 	"bytes"
+	"encoding/csv"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 var (
 	treeLine   = regexp.MustCompile(`(?m)[^\s;] *; *[A-Z]\d\d(?:\.\d+)*[ \t]*(?:\r|$)`)
+	ctdHeader  = regexp.MustCompile(`(?i)(?:^|[\r\n])[#" ]*Disease ?Name[" ]*[\t,]`)
 	treeNumber = regexp.MustCompile(`^[A-Z]\d\d(?:\.\d+)*$`)
 )
 
@@ -27,7 +29,7 @@ func ReadMeSH(r io.Reader) (Source, error) {
 	switch {
 	case bytes.Contains(head, []byte("<DescriptorRecord")):
 		kind, err = KindDescriptors, c.readDescriptors(text)
-	case bytes.Contains(head, []byte("DiseaseName\t")):
+	case ctdHeader.Match(head):
 		kind, err = KindCTD, c.readCTD(text)
 	case treeLine.Match(head):
 		kind, err = KindTrees, scanLines(text, c.readTreeLine)
@@ -86,20 +88,24 @@ func (c *collector) readTreeLine(line string) error {
 // readCTD keeps MeSH descriptors. CTD's other rows, supplementary concepts and OMIM entries, are not in the trees.
 func (c *collector) readCTD(text io.Reader) error {
 	var header []string
+	split := func(line string) []string { return strings.Split(line, "\t") }
 	return scanLines(text, func(line string) error {
-		if rest := strings.TrimLeft(line, "# "); strings.HasPrefix(rest, "DiseaseName\t") {
-			header = strings.Split(rest, "\t")
-			if !slices.Contains(header, "DiseaseID") || !slices.Contains(header, "TreeNumbers") {
+		if ctdHeader.MatchString(line) {
+			if !strings.Contains(line, "\t") {
+				split = splitCSV
+			}
+			header = split(strings.NewReplacer("#", "", " ", "", `"`, "").Replace(strings.ToLower(line)))
+			if !slices.Contains(header, "diseaseid") || !slices.Contains(header, "treenumbers") {
 				return errors.New("not CTD's disease vocabulary: it has no DiseaseID or no TreeNumbers column")
 			}
 			return nil
 		}
-		if header == nil || line[0] == '#' {
+		if header == nil || strings.HasPrefix(strings.TrimPrefix(line, `"`), "#") || strings.Trim(line, ",") == "" {
 			return nil
 		}
-		cells := strings.Split(line, "\t")
+		cells := split(line)
 		cell := func(name string) string {
-			if i := slices.Index(header, name); i >= 0 && i < len(cells) {
+			if i := slices.Index(header, strings.ToLower(name)); i >= 0 && i < len(cells) {
 				return strings.Trim(cells[i], `" `)
 			}
 			return ""
@@ -115,6 +121,12 @@ func (c *collector) readCTD(text io.Reader) error {
 		synonyms := slices.DeleteFunc(strings.Split(cell("Synonyms"), "|"), func(s string) bool { return strings.Contains(s, "INCLUDED") })
 		return c.addDisease(Term{ID: id, Name: cell("DiseaseName"), Trees: strings.Split(cell("TreeNumbers"), "|"), Synonyms: synonyms})
 	})
+}
+
+// splitCSV gives no cells for a broken line.
+func splitCSV(line string) []string {
+	cells, _ := csv.NewReader(strings.NewReader(line)).Read()
+	return cells
 }
 
 var (

@@ -12,7 +12,8 @@ import (
 var (
 	gff3Line  = regexp.MustCompile(`[\t;]ID=MI(?:MAT)?\d{7}`)
 	aliasLine = regexp.MustCompile(`(?m)^ *(MI(?:MAT)?\d{7})[ \t]+(\S.*)`)
-	deadLine  = regexp.MustCompile(`(?m)^AC +MI\d{7}`)
+	entryName = regexp.MustCompile(`^[\w.*/-]+$`)
+	deadLine  = regexp.MustCompile(`(?m)^AC +MI\d{7}\s`) // miRNA.dat, of living entries, has a semicolon here.
 )
 
 // ReadMiRBase reads the human and viral miRNAs of a miRBase GFF3 file, aliases.txt or miRNA.dead, gzipped or not.
@@ -43,8 +44,11 @@ func ReadMiRBase(r io.Reader) (Source, error) {
 }
 
 func (c *collector) addMiRNA(t Term) error {
-	if species, _, _ := strings.Cut(t.Name, "-"); species != human && !virus.MatchString(species) {
+	if species, _, _ := strings.Cut(strings.ToLower(t.Name), "-"); species != human && !virus.MatchString(species) {
 		return nil
+	}
+	if !entryName.MatchString(t.Name) {
+		return fmt.Errorf("%.60q is not a miRNA's name", t.Name)
 	}
 	return c.add(t)
 }
@@ -101,8 +105,6 @@ func (c *collector) readDead(text io.Reader) error {
 			if !slices.Contains(values, t.ID) {
 				t.See = values
 			}
-		case "SQ":
-			return errors.New("this is miRNA.dat, which holds living entries: expected hsa.gff3, aliases.txt or miRNA.dead")
 		case "//":
 			entry := t
 			t = Term{}

@@ -6,8 +6,12 @@ import (
 	"strings"
 )
 
-// nearEnough is the least share of two names' words, weighted by rarity, that must match for a suggestion.
-const nearEnough = 0.6
+const (
+	// nearEnough is the least share of two names' words, weighted by rarity, that must match for a suggestion.
+	nearEnough = 0.6
+	// runnerUpMargin keeps poor suggestions from standing beside a good one.
+	runnerUpMargin = 0.2
+)
 
 // Suggest lists the headings, and the other names in also, that typed may have been meant for, best first. It allows
 // for slips of the keyboard, plurals, word order and a word more or less, in a heading or in one of its synonyms.
@@ -22,7 +26,8 @@ func (v *Vocabulary) Suggest(typed string, also []string, limit int) []string {
 		}
 	}
 	v.mesh.words().suggest(query, found)
-	return found.best(limit)
+	names := found.best(limit)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return found[name] < found[names[0]]-runnerUpMargin })
 }
 
 func (x *wordIndex) suggest(query []string, found scores) {
@@ -101,7 +106,7 @@ type wordMatch struct {
 }
 
 // tumorWords are what papers say where MeSH says "Neoplasms".
-var tumorWords = []string{"cancer", "carcinoma", "neoplasm", "neoplasms", "tumor", "tumors", "tumour"}
+var tumorWords = []string{"adenocarcinoma", "cancer", "carcinoma", "neoplasm", "neoplasms", "tumor", "tumors", "tumour"}
 
 func (x *wordIndex) similarWords(text string) []wordMatch {
 	var matches []wordMatch

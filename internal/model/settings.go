@@ -12,10 +12,18 @@ type Settings struct {
 	Alpha     float64 `json:"alpha"`     // nsim's weight on the miRNA space
 	Decay     float64 `json:"decay"`     // what a MeSH ancestor contributes, per step up
 	Bandwidth float64 `json:"bandwidth"` // β′ of the Gaussian kernels
+
+	SpyShare   float64 `json:"spy_share"`  // the share of curated pairs that sscmda hides in a round
+	SpyRounds  int     `json:"spy_rounds"` // 0 turns the spy strategy off
+	SpySeed    uint64  `json:"spy_seed"`
+	WardCut    float64 `json:"ward_cut"`   // the height up to which sscmda merges clusters
+	Neighbours int     `json:"neighbours"` // how many of its nearest may confirm an entity's link to a cluster
 }
 
 // Defaults returns the published values.
-func Defaults() Settings { return Settings{Lambda: 2, Alpha: 0.5, Decay: 0.5, Bandwidth: 1} }
+func Defaults() Settings {
+	return Settings{Lambda: 2, Alpha: 0.5, Decay: 0.5, Bandwidth: 1, SpyShare: 0.1, SpyRounds: 200, WardCut: 1.1, Neighbours: 3}
+}
 
 // Validate returns an error for the first setting that is out of range.
 func (s Settings) Validate() error {
@@ -27,6 +35,10 @@ func (s Settings) Validate() error {
 		{"alpha", s.Alpha, 0, 1},
 		{"decay", s.Decay, 1e-3, 1},
 		{"bandwidth", s.Bandwidth, 1e-3, 1e3},
+		{"spy-share", s.SpyShare, 0.01, 0.5},
+		{"spy-rounds", float64(s.SpyRounds), 0, 10_000},
+		{"ward-cut", s.WardCut, 0, 1e3},
+		{"neighbours", float64(s.Neighbours), 1, 100},
 	} {
 		if !(r.value >= r.low && r.value <= r.high) {
 			return fmt.Errorf("%s must be between %g and %g, not %g", r.name, r.low, r.high, r.value)

@@ -1,0 +1,96 @@
+package ledger
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"mirwatch/internal/event"
+	"mirwatch/internal/vocab"
+)
+
+const maxSlugLength = 80
+
+var (
+	silent     = regexp.MustCompile(`[\pM'’]`)
+	separators = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+func slug(name string) string {
+	s := separators.ReplaceAllString(strings.ToLower(silent.ReplaceAllString(norm.NFKD.String(name), "")), "-")
+	return strings.Trim(s[:min(len(s), maxSlugLength)], "-")
+}
+
+// ID returns a disease's ID, or the one that it would get now. It is the name's slug, unless another disease has that.
+func (l *Ledger) ID(disease string) string {
+	if id, ok := l.ids[disease]; ok {
+		return id
+	}
+	id := slug(disease)
+	holder, taken := l.named[id]
+	respelled := taken && !l.exists(holder) && vocab.DiseaseKey(holder) == vocab.DiseaseKey(disease)
+	if id == "" || taken && !respelled {
+		return strings.TrimPrefix(id+"-"+event.Hash(disease)[:12], "-")
+	}
+	return id
+}
+
+func (l *Ledger) assignID(disease string) {
+	id := l.ID(disease)
+	l.ids[disease], l.named[id] = id, disease
+}
+
+// NotFound is a name that stands for nothing in the log or the vocabularies.
+type NotFound struct {
+	Kind, Name  string
+	Suggestions []string
+}
+
+func (e *NotFound) Error() string {
+	message := fmt.Sprintf("no %s is known as %q", e.Kind, e.Name)
+	if len(e.Suggestions) > 0 {
+		message += "; did you mean " + quoted(e.Suggestions) + "?"
+	}
+	return message
+}
+
+func quoted(names []string) string { return `"` + strings.Join(names, `" or "`) + `"` }
+
+// FindDisease returns the disease that an ID, a former ID or a name stands for.
+func (l *Ledger) FindDisease(typed string) (event.Disease, error) {
+	name, ok := l.findDisease(typed)
+	if !ok {
+		return event.Disease{}, &NotFound{"disease", typed, l.vocabulary.Suggest(typed, l.localDiseases(), 5)}
+	}
+	return event.Disease{ID: l.ID(name), Name: name}, nil
+}
+
+func (l *Ledger) findDisease(typed string) (string, bool) {
+	name := strings.TrimSpace(typed)
+	if holder, ok := l.named[name]; ok {
+		name = holder
+	}
+	if l.diseases[name] != nil {
+		return name, true
+	}
+	name, err := l.resolveDisease(name, false)
+	if first := l.spellings[vocab.DiseaseKey(name)]; l.diseases[name] == nil && l.diseases[first] != nil {
+		name = first // imported with exact names, in another spelling than the heading's
+	}
+	return name, err == nil && l.exists(name)
+}
+
+// FindMiRNA returns the name that a typed miRNA has in the log, or would have there.
+func (l *Ledger) FindMiRNA(typed string) (string, error) {
+	mirna, err := l.resolveMiRNA(typed, l.mirnas[strings.TrimSpace(typed)] != nil)
+	return mirna.Name, err
+}
+
+// localDiseases returns the diseases that have rows but no MeSH heading, in name order.
+func (l *Ledger) localDiseases() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.diseases)), l.InMeSH)
+}

@@ -1,0 +1,197 @@
+// Package ledger folds the curation log into evidence and pairs, and plans what a request would append to it.
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"mirwatch/internal/event"
+	"mirwatch/internal/model"
+)
+
+// Ledger is the state of the log at one revision. Reads may run side by side, but not beside Apply.
+type Ledger struct {
+	names
+
+	commits       []*Commit
+	byTransaction map[string]*Commit
+	pending       []event.Record // parts of a transaction that has not committed yet
+
+	rows      []*row
+	textBytes int
+	clock     int // orders the moments at which rows came to stand
+
+	evidence map[model.Evidence]*evidence
+	pairs    map[Pair]*pair
+	papers   map[event.PMID]*paper
+	diseases map[string]*entity
+	mirnas   map[string]*entity
+	counts   Counts
+}
+
+// Pair is a cell of the association matrix.
+type Pair struct{ Disease, MiRNA string }
+
+// Counts are the sizes of what stands.
+type Counts struct {
+	Diseases int `json:"diseases"`
+	MiRNAs   int `json:"mirnas"`
+	Pairs    int `json:"pairs"`
+	Evidence int `json:"evidence"`
+}
+
+// Commit is a transaction of the log and what it changed. It is not altered once Apply has returned it.
+type Commit struct {
+	Revision uint64
+	Hash     string
+	Time     time.Time
+	Action   event.Action
+	Curator  string
+	Source   string
+	Reason   string
+
+	Changes      []model.Change
+	PairsChanged int               // how many more pairs stand than before; negative when fewer do
+	Renamed      map[string]string // diseases that are gone, and the ones they became
+	RenamedMiRNA map[string]string
+
+	digest  string
+	rows    []*row
+	targets []event.Target
+}
+
+// Renames reports whether names may resolve differently from this commit on.
+func (c *Commit) Renames() bool { return c.Action == event.Merge || c.Action == event.LoadVocabulary }
+
+// row is an association of the log. Its MiRNA and Disease follow the current vocabularies.
+type row struct {
+	event.Association
+	exact     bool
+	fresh     bool // it was the first row of its evidence
+	commit    *Commit
+	later     []*Commit // retractions, reinstatements and merges that touched it
+	withdrawn scope
+	stoodAt   int // zero while it does not stand
+}
+
+func (r *row) key() model.Evidence { return keyOf(r.Association) }
+
+func keyOf(a event.Association) model.Evidence {
+	return model.Evidence{Disease: a.Disease, MiRNA: a.MiRNA, PMID: uint32(a.PMID)}
+}
+
+// evidence is the rows that share a miRNA, a disease and a paper. It stands while one of them does.
+type evidence struct {
+	key      model.Evidence
+	rows     []*row
+	standing int
+}
+
+type pair struct {
+	evidence []*evidence
+	standing int
+}
+
+type paper struct {
+	evidence  []*evidence
+	retracted bool
+	history   []*Commit
+}
+
+// entity is a disease or a miRNA.
+type entity struct{ rows, pairs int }
+
+// New returns the ledger of an empty log.
+func New() *Ledger {
+	return &Ledger{
+		names:         newNames(),
+		byTransaction: map[string]*Commit{},
+		evidence:      map[model.Evidence]*evidence{},
+		pairs:         map[Pair]*pair{},
+		papers:        map[event.PMID]*paper{},
+		diseases:      map[string]*entity{},
+		mirnas:        map[string]*entity{},
+	}
+}
+
+// Revision is the position of the last committed transaction.
+func (l *Ledger) Revision() uint64 {
+	if len(l.commits) == 0 {
+		return 0
+	}
+	return l.commits[len(l.commits)-1].Revision
+}
+
+// Counts returns the sizes of what stands.
+func (l *Ledger) Counts() Counts { return l.counts }
+
+// Between returns the commits after one revision, up to and including another.
+func (l *Ledger) Between(after, upTo uint64) []*Commit {
+	firstAfter := func(revision uint64) int {
+		i, found := slices.BinarySearchFunc(l.commits, revision, func(c *Commit, r uint64) int { return cmp.Compare(c.Revision, r) })
+		if found {
+			i++
+		}
+		return i
+	}
+	return slices.Clip(l.commits[firstAfter(min(after, upTo)):firstAfter(upTo)])
+}
+
+// Committed returns a transaction's commit, or nil.
+func (l *Ledger) Committed(transaction string) *Commit { return l.byTransaction[transaction] }
+
+// Standing returns the evidence that stands, in the order in which it came to.
+func (l *Ledger) Standing() []model.Change {
+	changes := make([]model.Change, 0, l.counts.Evidence)
+	for _, e := range l.standingEvidence() {
+		changes = append(changes, model.Change{Evidence: e.key})
+	}
+	return changes
+}
+
+func (l *Ledger) standingEvidence() []*evidence {
+	byMoment := make([]*evidence, l.clock+1)
+	for _, e := range l.evidence {
+		first := 0
+		for _, r := range e.rows {
+			if r.stoodAt > 0 && (first == 0 || r.stoodAt < first) {
+				first = r.stoodAt
+			}
+		}
+		byMoment[first] = e
+	}
+	return slices.DeleteFunc(byMoment[1:], func(e *evidence) bool { return e == nil })
+}
+
+// Knowledge is what the vocabularies tell a model.
+func (l *Ledger) Knowledge() model.Knowledge {
+	return model.Knowledge{MeSH: l.vocabulary.Trees(), Excluded: l.vocabulary.Excluded}
+}
+
+// Trial returns a copy of the ledger with a transaction applied, and its commit. The ledger itself is untouched.
+func (l *Ledger) Trial(records []event.Record) (*Ledger, *Commit) {
+	trial := New()
+	trial.names, trial.commits, trial.clock, trial.textBytes = l.clone(), slices.Clip(l.commits), l.clock, l.textBytes
+	for pmid, p := range l.papers {
+		trial.papers[pmid] = &paper{retracted: p.retracted}
+	}
+	var unused Commit
+	for _, r := range l.rows {
+		copied := *r
+		copied.later = slices.Clip(r.later)
+		trial.rows = append(trial.rows, &copied)
+		trial.link(&copied, &unused)
+	}
+	return trial, trial.commit(records, &Commit{Revision: l.Revision() + uint64(len(records))})
+}
+
+// at returns the value for a key, adding a zero one if there is none.
+func at[K comparable, V any](m map[K]*V, key K) *V {
+	v := m[key]
+	if v == nil {
+		v = new(V)
+		m[key] = v
+	}
+	return v
+}

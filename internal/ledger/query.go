@@ -1,0 +1,218 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"mirwatch/internal/event"
+)
+
+// Note is one standing row of evidence.
+type Note struct {
+	MiRNA       string     `json:"mirna"`
+	Disease     string     `json:"disease"`
+	PMID        event.PMID `json:"pmid,omitempty"`
+	URL         string     `json:"url,omitempty" doc:"The paper on PubMed"`
+	Evidence    string     `json:"evidence,omitempty"`
+	Description string     `json:"description,omitempty"`
+	Curator     string     `json:"curator" doc:"As the imported file gave it, else the submitter"`
+	Time        string     `json:"time" doc:"As the imported file gave it, else when it was submitted"`
+	SubmittedBy string     `json:"submitted_by" doc:"Name of the token that submitted it"`
+}
+
+// notes returns the evidence's standing rows, less those that differ in spelling alone.
+func (e *evidence) notes() (notes []Note) {
+	var kept []event.Association
+	for _, r := range e.rows {
+		if r.stoodAt > 0 && addsNote(r.Association, kept) {
+			kept = append(kept, r.Association)
+			notes = append(notes, Note{
+				r.MiRNA, r.Disease, r.PMID, r.PMID.URL(), r.Evidence, r.Description,
+				cmp.Or(r.Credit, r.commit.Curator), cmp.Or(r.CuratedAt, r.commit.Time.Format(time.RFC3339)), r.commit.Curator,
+			})
+		}
+	}
+	return notes
+}
+
+// Export returns all standing evidence, in an order that imports to the same state.
+func (l *Ledger) Export() []Note {
+	notes := make([]Note, 0, l.counts.Evidence)
+	for _, e := range l.standingEvidence() {
+		notes = append(notes, e.notes()...)
+	}
+	return notes
+}
+
+// Notes returns a pair's standing evidence, newest paper first.
+func (l *Ledger) Notes(p Pair) (notes []Note) {
+	if found := l.pairs[p]; found != nil {
+		for _, e := range found.evidence {
+			notes = append(notes, e.notes()...)
+		}
+	}
+	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Compare(b.PMID, a.PMID) })
+	return notes
+}
+
+// Papers returns the papers that support a pair, newest first.
+func (l *Ledger) Papers(p Pair) (papers []event.PMID) {
+	for _, note := range l.Notes(p) {
+		if note.PMID != 0 {
+			papers = append(papers, note.PMID)
+		}
+	}
+	return slices.Compact(papers)
+}
+
+// CuratedMiRNAs returns a disease's miRNAs, those with the most evidence first.
+func (l *Ledger) CuratedMiRNAs(disease string) []string {
+	support := map[string]int{}
+	for mirna := range l.mirnas {
+		if p := l.pairs[Pair{disease, mirna}]; p != nil && p.standing > 0 {
+			support[mirna] = p.standing
+		}
+	}
+	return slices.SortedFunc(maps.Keys(support), func(a, b string) int { return cmp.Or(support[b]-support[a], cmp.Compare(a, b)) })
+}
+
+// CuratedDiseases returns how many diseases a miRNA is curated for.
+func (l *Ledger) CuratedDiseases(mirna string) int {
+	if m := l.mirnas[mirna]; m != nil {
+		return m.pairs
+	}
+	return 0
+}
+
+// Summary describes a disease in a list.
+type Summary struct {
+	event.Disease
+	InMeSH      bool     `json:"in_mesh"`
+	MiRNAs      int      `json:"mirnas" doc:"How many are curated for it; 0 for an isolated disease"`
+	Rows        int      `json:"rows" doc:"How many rows of the log name it"`
+	Suggestions []string `json:"suggestions,omitempty" doc:"For a local disease, headings that it may stand for"`
+}
+
+// Summary describes a disease by its resolved name.
+func (l *Ledger) Summary(name string) Summary {
+	s := Summary{Disease: event.Disease{ID: l.ID(name), Name: name}, InMeSH: l.InMeSH(name)}
+	if d := l.diseases[name]; d != nil {
+		s.MiRNAs, s.Rows = d.pairs, d.rows
+	}
+	return s
+}
+
+// Diseases returns the diseases that match a search, best first. With no text it returns the curated ones, those with
+// the most rows first.
+func (l *Ledger) Diseases(text string) []Summary {
+	const maxMatches = 200
+	names := slices.Sorted(maps.Keys(l.diseases))
+	if text != "" {
+		locals := l.localDiseases()
+		if names = l.vocabulary.Search(text, locals, maxMatches); len(names) == 0 {
+			names = l.vocabulary.Suggest(text, locals, 10)
+		}
+		names = slices.Insert(names, 0, text)
+	}
+	var all []Summary
+	seen := map[string]bool{}
+	for _, name := range names {
+		name, ok := l.findDisease(name)
+		if s := l.Summary(name); ok && !seen[name] && (s.MiRNAs > 0 || text != "" && s.InMeSH) {
+			all, seen[name] = append(all, s), true
+		}
+	}
+	if text == "" {
+		slices.SortStableFunc(all, func(a, b Summary) int { return b.Rows - a.Rows })
+	}
+	return all
+}
+
+// Act is one thing that someone did to a pair or a paper.
+type Act struct {
+	Revision     uint64       `json:"revision"`
+	Time         time.Time    `json:"time"`
+	Action       event.Action `json:"action" enum:"associations,retractions,reinstatements,alias,vocabulary" doc:"alias and vocabulary: the row was renamed"`
+	Curator      string       `json:"curator"`
+	Source       string       `json:"source,omitempty"`
+	Reason       string       `json:"reason,omitempty"`
+	MiRNA        string       `json:"mirna,omitempty" doc:"Absent when a whole paper was retracted or reinstated"`
+	Disease      string       `json:"disease,omitempty"`
+	PMID         event.PMID   `json:"pmid,omitempty"`
+	TypedMiRNA   string       `json:"typed_mirna,omitempty"`
+	TypedDisease string       `json:"typed_disease,omitempty"`
+}
+
+// History returns who did what to a paper, a pair or a piece of evidence, oldest first.
+func (l *Ledger) History(t event.Target) []Act {
+	rows, papers := l.rowsOfTarget(t), []event.PMID{t.PMID}
+	if p := l.papers[t.PMID]; p != nil && t.IsPaper() {
+		rows = rowsOf(p.evidence)
+	}
+	acts, seen := []Act{}, map[Act]bool{}
+	add := func(c *Commit, a event.Association) {
+		act := Act{c.Revision, c.Time, c.Action, c.Curator, c.Source, c.Reason, a.MiRNA, a.Disease, a.PMID, a.TypedMiRNA, a.TypedDisease}
+		if !seen[act] {
+			acts, seen[act] = append(acts, act), true
+		}
+	}
+	for _, r := range rows {
+		papers = append(papers, r.PMID)
+		add(r.commit, r.Association)
+		for _, c := range r.later {
+			add(c, r.Association)
+		}
+	}
+	for _, pmid := range papers {
+		if p := l.papers[pmid]; p != nil {
+			for _, c := range p.history {
+				add(c, event.Association{PMID: pmid})
+			}
+		}
+	}
+	slices.SortStableFunc(acts, func(a, b Act) int { return cmp.Compare(a.Revision, b.Revision) })
+	return acts
+}
+
+// Cause sums a commit up for those who are told of its effects.
+func (c *Commit) Cause() event.Cause {
+	const sample = 5
+	cause := event.Cause{Revision: c.Revision, Action: c.Action, Curator: c.Curator, Source: c.Source}
+	for i, change := range c.Changes {
+		if change.Removed {
+			cause.Removed++
+		} else {
+			cause.Added++
+		}
+		if i < sample {
+			cause.Evidence = append(cause.Evidence, event.Evidence{MiRNA: change.MiRNA, Disease: change.Disease, PMID: event.PMID(change.PMID)})
+		}
+	}
+	return cause
+}
+
+// Renames follows names through a run of commits.
+type Renames []*Commit
+
+// RenamesIn picks the commits that may rename.
+func RenamesIn(commits []*Commit) Renames {
+	return slices.DeleteFunc(slices.Clone(commits), func(c *Commit) bool { return !c.Renames() })
+}
+
+// Disease returns what a disease is called after the commits.
+func (r Renames) Disease(name string) string {
+	for _, c := range r {
+		name = cmp.Or(c.Renamed[name], name)
+	}
+	return name
+}
+
+// MiRNA returns what a miRNA is called after the commits.
+func (r Renames) MiRNA(name string) string {
+	for _, c := range r {
+		name = cmp.Or(c.RenamedMiRNA[name], name)
+	}
+	return name
+}

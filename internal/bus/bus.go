@@ -1,0 +1,124 @@
+// Package bus is mirwatch's use of NATS: streams with fenced appends, readers, leases and the embedded server.
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// requestTimeout bounds one JetStream call. It is short because a call to a dead node is never answered.
+const requestTimeout = 2 * time.Second
+
+// ErrDamaged marks stored data that cannot be trusted. A service stops on it instead of retrying.
+var ErrDamaged = errors.New("stored data is damaged")
+
+// Damaged describes damage, and what the operator should do about it.
+func Damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s. Keep a copy of the store, then restore the latest backup into an empty one with `mirwatch restore`",
+		ErrDamaged, fmt.Sprintf(format, args...))
+}
+
+// Options say how to reach NATS.
+type Options struct {
+	URL      string
+	Replicas int           // of streams that do not exist yet; 0 picks 3 on a cluster and 1 otherwise
+	NATS     []nats.Option // credentials and TLS
+}
+
+// Bus is one connection to NATS.
+type Bus struct {
+	Conn     *nats.Conn
+	JS       jetstream.JetStream
+	replicas int
+}
+
+// Connect opens a connection that reconnects for ever. The name shows in the server's monitoring.
+func Connect(name string, o Options) (*Bus, error) {
+	conn, err := nats.Connect(o.URL, append([]nats.Option{
+		nats.Name("mirwatch " + name),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(250 * time.Millisecond),
+		nats.PingInterval(2 * time.Second),
+		nats.MaxPingsOutstanding(3),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if !errors.Is(err, nats.ErrSlowConsumer) { // followers notice the gap and read it from the stream
+				slog.Warn("NATS reported an error", "connection", name, "error", err)
+			}
+		}),
+	}, o.NATS...)...)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to NATS: %w", err)
+	}
+	if version := conn.ConnectedServerVersion(); !hasAtomicBatches(version) {
+		conn.Close()
+		return nil, fmt.Errorf("the NATS server is version %s; mirwatch needs 2.12 or later for atomic batches", version)
+	}
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	b := &Bus{Conn: conn, JS: js, replicas: o.Replicas}
+	if b.replicas == 0 && conn.ConnectedClusterName() != "" {
+		b.replicas = 3
+	}
+	return b, nil
+}
+
+// Close sends what is buffered and disconnects.
+func (b *Bus) Close() { b.Conn.Close() }
+
+func hasAtomicBatches(version string) bool {
+	majorText, rest, _ := strings.Cut(version, ".")
+	minorText, _, _ := strings.Cut(rest, ".")
+	major, _ := strconv.Atoi(majorText)
+	minor, _ := strconv.Atoi(minorText)
+	return major > 2 || major == 2 && minor >= 12
+}
+
+// Sleep waits, and reports whether ctx is still alive.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// Retry repeats a step through a leader election or a reconnection, for up to 30 seconds.
+func Retry(ctx context.Context, step func(context.Context) error) error {
+	for deadline := time.Now().Add(30 * time.Second); ; {
+		attempt, cancel := context.WithTimeout(ctx, requestTimeout)
+		err := step(attempt)
+		cancel()
+		if !Transient(err) || time.Now().After(deadline) || !Sleep(ctx, 100*time.Millisecond) {
+			return err
+		}
+	}
+}
+
+// Transient reports whether an error may go away without anyone's help.
+func Transient(err error) bool {
+	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
+		const noPeers = 10005
+		return api.Code == 503 || api.ErrorCode == noPeers
+	}
+	for _, kind := range []error{
+		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
+		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, errStale,
+	} {
+		if errors.Is(err, kind) {
+			return true
+		}
+	}
+	return false
+}

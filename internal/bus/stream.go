@@ -1,0 +1,126 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"mirwatch/internal/event"
+)
+
+// A service writes under writeRoot, and the stream stores and republishes under publicRoot. Plain subscribers therefore
+// never see a write that was fenced off or retried, and a stray message on a public subject is never stored.
+const (
+	publicRoot = "mirwatch."
+	writeRoot  = "mirwatch-write."
+)
+
+func writeSubject(subject string) string { return writeRoot + strings.TrimPrefix(subject, publicRoot) }
+
+// Stream is one of mirwatch's JetStream streams.
+type Stream struct {
+	Name     string
+	subjects []string
+	bus      *Bus
+}
+
+// Log is the curation log: the record that everything else derives from.
+func (b *Bus) Log() Stream {
+	return Stream{"MIRWATCH_CURATION", []string{event.CurationPrefix + ">"}, b}
+}
+
+// Rankings holds one model's lists and revisions. A stream per model lets each be fenced on its own.
+func (b *Bus) Rankings(model string) Stream {
+	subjects := []string{event.RankingSubject(model, "*"), event.RevisionSubject(model)}
+	return Stream{"MIRWATCH_RANKINGS_" + model, subjects, b}
+}
+
+// Alerts holds the alerts and the notifier's state, so that both change in one step.
+func (b *Bus) Alerts() Stream {
+	return Stream{"MIRWATCH_ALERTS", []string{event.AlertPrefix + "*", event.NotifierPrefix + ">"}, b}
+}
+
+// Ensure creates the stream unless it exists. An existing stream keeps its data and its settings.
+func (s Stream) Ensure(ctx context.Context) error {
+	config := jetstream.StreamConfig{
+		Name:               s.Name,
+		SubjectTransform:   &jetstream.SubjectTransformConfig{Source: writeRoot + ">", Destination: publicRoot + ">"},
+		RePublish:          &jetstream.RePublish{Source: publicRoot + ">", Destination: publicRoot + ">"},
+		Replicas:           s.bus.replicas,
+		AllowAtomicPublish: true,
+		AllowDirect:        true,
+		DenyDelete:         true,
+		DenyPurge:          s.Name == s.bus.Log().Name,
+		Discard:            jetstream.DiscardNew,
+	}
+	for _, subject := range s.subjects {
+		config.Subjects = append(config.Subjects, writeSubject(subject))
+	}
+	err := Retry(ctx, func(ctx context.Context) error {
+		_, err := s.bus.JS.Stream(ctx, s.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			_, err = s.bus.JS.CreateStream(ctx, config)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("setting up stream %s: %w", s.Name, err)
+	}
+	return nil
+}
+
+// State returns the stream's size and first and last sequence, as its leader sees them.
+func (s Stream) State(ctx context.Context) (jetstream.StreamState, error) { return s.state(ctx, "") }
+
+// state also counts the messages on each subject that matches the filter.
+func (s Stream) state(ctx context.Context, filter string) (state jetstream.StreamState, err error) {
+	err = Retry(ctx, func(ctx context.Context) error {
+		stream, err := s.bus.JS.Stream(ctx, s.Name)
+		if err != nil {
+			return err
+		}
+		info := stream.CachedInfo()
+		if filter != "" {
+			if info, err = stream.Info(ctx, jetstream.WithSubjectFilter(filter)); err != nil {
+				return err
+			}
+		}
+		if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
+			return errStale
+		}
+		state = info.State
+		return nil
+	})
+	return state, err
+}
+
+// Purge drops the messages that match the filter and lie before a sequence. An empty filter matches all.
+func (s Stream) Purge(ctx context.Context, filter string, before uint64) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	stream, err := s.bus.JS.Stream(ctx, s.Name)
+	if err != nil || before <= 1 { // to the server, 0 means everything
+		return err
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeSubject(filter), jetstream.WithPurgeSequence(before))
+}
+
+// Bucket opens a key-value bucket, and creates it unless it exists.
+func (b *Bus) Bucket(ctx context.Context, config jetstream.KeyValueConfig) (bucket jetstream.KeyValue, err error) {
+	config.Replicas = b.replicas
+	err = Retry(ctx, func(ctx context.Context) error {
+		bucket, err = b.JS.KeyValue(ctx, config.Bucket)
+		if errors.Is(err, jetstream.ErrBucketNotFound) {
+			bucket, err = b.JS.CreateKeyValue(ctx, config)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("setting up bucket %s: %w", config.Bucket, err)
+	}
+	return bucket, nil
+}

@@ -1,0 +1,227 @@
+// Package replica keeps a ledger in step with the curation log, and checks the log as it reads it.
+package replica
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/ledger"
+)
+
+// hashHeader chains the log: it holds the hash of the record and of all before it.
+const hashHeader = "Mirwatch-Hash"
+
+// Position is the end of the log, as far as someone has read it.
+type Position struct {
+	Sequence uint64
+	hash     string
+}
+
+// Replica is a process's copy of the log. All services of the process share it.
+type Replica struct {
+	log bus.Stream
+
+	mu       sync.RWMutex
+	ledger   *ledger.Ledger
+	position Position
+	advanced chan struct{} // closed and replaced whenever the position moves
+}
+
+// Open reads the whole log. It fails if the log is damaged, or lacks anything that a model has already scored.
+func Open(ctx context.Context, b *bus.Bus) (*Replica, error) {
+	registry, err := b.Registry(ctx)
+	if err != nil {
+		return nil, err
+	}
+	models, err := registry.Models(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The rankings are read first, so that they cannot have moved past the log for an honest reason.
+	var scored []event.Revision
+	for _, model := range models {
+		revision, _, err := bus.LastEvent[event.Revision](ctx, b.Rankings(model), event.RevisionSubject(model))
+		if err != nil {
+			return nil, err
+		}
+		scored = append(scored, revision)
+	}
+	r := newReplica(b.Log())
+	if err := r.log.Ensure(ctx); err != nil {
+		return nil, err
+	}
+	state, err := r.log.State(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if state.Msgs != state.LastSeq {
+		return nil, bus.Damaged("the log should hold %d records but holds %d", state.LastSeq, state.Msgs)
+	}
+	if err := r.readTo(ctx, state.LastSeq); err != nil {
+		return nil, err
+	}
+	for _, revision := range scored {
+		if err := r.Verify(revision); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func newReplica(log bus.Stream) *Replica {
+	return &Replica{log: log, ledger: ledger.New(), advanced: make(chan struct{})}
+}
+
+// Verify checks that a revision was scored from this very log.
+func (r *Replica) Verify(scored event.Revision) error {
+	if scored.Revision == 0 {
+		return nil
+	}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if commits := r.ledger.Between(scored.Revision-1, scored.Revision); len(commits) == 0 || commits[0].Hash != scored.LogHash {
+		return bus.Damaged("model %s has scored revision %d, which the log no longer holds: it ends at %d or was rewritten",
+			scored.Model, scored.Revision, r.position.Sequence)
+	}
+	return nil
+}
+
+func (r *Replica) readTo(ctx context.Context, sequence uint64) error {
+	if r.position.Sequence >= sequence {
+		return nil
+	}
+	err := r.log.Read(ctx, ">", r.position.Sequence, func(m bus.Message) error {
+		if err := r.apply(m); err != nil || m.Sequence < sequence {
+			return err
+		}
+		return bus.ErrEnough
+	})
+	if err == nil && r.position.Sequence < sequence {
+		return bus.Damaged("the log ends at record %d, before %d", r.position.Sequence, sequence)
+	}
+	return err
+}
+
+// Rewind returns a separate replica that stands still at an earlier revision.
+func (r *Replica) Rewind(ctx context.Context, revision uint64) (*Replica, error) {
+	past := newReplica(r.log)
+	return past, past.readTo(ctx, revision)
+}
+
+// Follow applies new records until ctx ends or the log turns out to be damaged.
+func (r *Replica) Follow(ctx context.Context) error {
+	if err := r.log.Follow(ctx, r.position.Sequence, r.apply); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (r *Replica) apply(m bus.Message) error {
+	if m.Sequence != r.position.Sequence+1 {
+		return bus.Damaged("record %d of the log is missing", r.position.Sequence+1)
+	}
+	next := Position{m.Sequence, r.position.hash}
+	var record *event.Envelope[event.Record]
+	if stated := m.Header.Get(hashHeader); stated == "" {
+		slog.Warn("skipping a message in the log that no ingestor wrote", "sequence", m.Sequence)
+	} else {
+		if next.hash = chain(next.hash, m.Data); next.hash != stated {
+			return bus.Damaged("record %d of the log does not match its hash", m.Sequence)
+		}
+		decoded, err := event.Decode[event.Record](m.Data)
+		if err != nil {
+			return bus.Damaged("record %d of the log: %v", m.Sequence, err)
+		}
+		record = &decoded
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if record != nil {
+		r.ledger.Apply(m.Sequence, next.hash, record.Time, record.Data)
+	}
+	r.position = next
+	close(r.advanced)
+	r.advanced = make(chan struct{})
+	return nil
+}
+
+func chain(previous string, data []byte) string {
+	h := sha256.New()
+	h.Write([]byte(previous))
+	h.Write(data)
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+// Append stores records right after a position and waits until the ledger holds them.
+func (r *Replica) Append(ctx context.Context, after Position, records []event.Record) error {
+	batch := bus.Batch{Time: time.Now()}
+	for i, record := range records {
+		bus.Add(&batch, record)
+		after.hash = chain(after.hash, batch.Messages[i].Data)
+		batch.Messages[i].Header = nats.Header{hashHeader: {after.hash}}
+	}
+	last, err := r.log.Append(ctx, after.Sequence, batch)
+	if err != nil {
+		return err
+	}
+	return r.Reach(ctx, last)
+}
+
+// View lends the ledger to read, and returns the position that it stood at.
+func (r *Replica) View(read func(*ledger.Ledger)) Position {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	read(r.ledger)
+	return r.position
+}
+
+// Query returns what read finds in the ledger.
+func Query[T any](r *Replica, read func(*ledger.Ledger) (T, error)) (result T, err error) {
+	r.View(func(l *ledger.Ledger) { result, err = read(l) })
+	return result, err
+}
+
+// Revision returns the ledger's revision, and a channel that is closed when more of the log has been read.
+func (r *Replica) Revision() (uint64, <-chan struct{}) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.ledger.Revision(), r.advanced
+}
+
+// Reach waits until the log has been read up to a sequence.
+func (r *Replica) Reach(ctx context.Context, sequence uint64) error {
+	for {
+		r.mu.RLock()
+		reached, advanced := r.position.Sequence >= sequence, r.advanced
+		r.mu.RUnlock()
+		if reached {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-advanced:
+		}
+	}
+}
+
+// Sync waits until everything acknowledged so far has been read, and returns the log's last sequence.
+func (r *Replica) Sync(ctx context.Context) (uint64, error) {
+	seen := r.View(func(*ledger.Ledger) {})
+	state, err := r.log.State(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if state.LastSeq < seen.Sequence {
+		return 0, bus.Damaged("the log has shrunk from %d records to %d", seen.Sequence, state.LastSeq)
+	}
+	return state.LastSeq, r.Reach(ctx, state.LastSeq)
+}

@@ -1,0 +1,100 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"mirwatch/internal/event"
+)
+
+// Subscription is what someone watches, as its owner sees it.
+type Subscription = event.Subscription
+
+// Interest is the part of a subscription that its owner sets. In a change, an absent field stays as it is.
+type Interest struct {
+	Name     *string   `json:"name,omitempty" maxLength:"200" doc:"A label of your own"`
+	Diseases *[]string `json:"diseases,omitempty" doc:"IDs, or any names that resolve; \"*\" means all"`
+	Subtrees *[]string `json:"subtrees,omitempty" doc:"MeSH headings: watch every curated disease at or below them, later ones too"`
+	All      *bool     `json:"all,omitempty" doc:"Watch every curated disease"`
+	MiRNAs   *[]string `json:"mirnas,omitempty" doc:"Alert only for these miRNAs; across all diseases unless some are named"`
+	Top      *int      `json:"top,omitempty" doc:"N, from 1 to 50; 20 by default"`
+	Model    *string   `json:"model,omitempty" doc:"A served model; status names the default"`
+	Paused   *bool     `json:"paused,omitempty" doc:"What happens during a pause is not announced, then or later"`
+}
+
+// SubscribeRequest makes a subscription. It is in force when the reply comes.
+type SubscribeRequest struct {
+	Retry
+	Interest
+}
+
+// SubscriptionRef names a subscription.
+type SubscriptionRef struct {
+	ID string `json:"id" path:"id"`
+}
+
+// ChangeRequest changes a subscription.
+type ChangeRequest struct {
+	SubscriptionRef
+	Interest
+}
+
+// SubscriptionList is a page of subscriptions, oldest first.
+type SubscriptionList struct {
+	Total         int            `json:"total"`
+	Subscriptions []Subscription `json:"subscriptions"`
+}
+
+// AlertsRequest asks for a page of alerts.
+type AlertsRequest struct {
+	SubscriptionRef
+	After Text `json:"after,omitempty" query:"after" doc:"The next of the page before, or now to skip all alerts so far"`
+	Limit int  `json:"limit,omitempty" query:"limit" minimum:"1" maximum:"10000" doc:"100 by default"`
+}
+
+// AlertPage is a page of alerts.
+type AlertPage struct {
+	Alerts []event.Alert `json:"alerts"`
+	Next   string        `json:"next" doc:"The after of the following page. An empty page means that there are no more for now"`
+}
+
+// Now, as the after of a request, skips all alerts so far and returns where the next will follow.
+const Now Text = "now"
+
+// FollowAlerts hands over a subscription's alerts from a point on, in order and once, until ctx ends. A live message
+// only prompts it to read the stored ones, so none is lost in a reconnection.
+func (c Client) FollowAlerts(ctx context.Context, id string, after Text, handle func(event.Alert)) error {
+	request := AlertsRequest{SubscriptionRef: SubscriptionRef{id}, After: after, Limit: 1000}
+	if _, err := GetSubscription.Call(ctx, c, request.SubscriptionRef); err != nil {
+		return err
+	}
+	prompt := make(chan *nats.Msg, 1)
+	live, err := c.Conn.ChanSubscribe(event.AlertPrefix+id, prompt)
+	if err != nil {
+		return err
+	}
+	defer live.Unsubscribe() //nolint:errcheck // fails only on a closed connection
+	for {
+		page, err := Alerts.Call(ctx, c, request)
+		if err == nil {
+			request.After = Text(page.Next)
+		} else if AsError(err).Status != http.StatusServiceUnavailable {
+			return err
+		}
+		for _, a := range page.Alerts {
+			handle(a)
+		}
+		if len(page.Alerts) == request.Limit {
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-prompt:
+		case <-time.After(10 * time.Second):
+		}
+	}
+}

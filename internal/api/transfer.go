@@ -1,0 +1,83 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"mirwatch/internal/event"
+)
+
+// A body too large for one message stays with its sender, and the receiver fetches it in pieces from an unguessable
+// subject. Nothing is stored, so an upload that is cut off leaves nothing behind.
+const (
+	// TransferPrefix starts the subjects on which large bodies are offered. The sender's inbox prefix follows.
+	TransferPrefix = "mirwatch.transfer."
+	transferHeader = "Mirwatch-Transfer"
+	lengthHeader   = "Mirwatch-Length"
+	pieceBytes     = 900 << 10
+	// MaxBodyBytes bounds a request or a reply.
+	MaxBodyBytes = 1 << 30
+)
+
+// pack puts a body into a message, or offers it for as long as given.
+func pack(conn *nats.Conn, m *nats.Msg, body []byte, offerFor time.Duration) error {
+	if len(body) <= pieceBytes {
+		m.Data = body
+		return nil
+	}
+	inbox, _, _ := strings.Cut(conn.NewInbox(), ".")
+	subject := TransferPrefix + inbox + "." + event.NewID()
+	offer, err := conn.Subscribe(subject, func(request *nats.Msg) {
+		from, err := strconv.Atoi(string(request.Data))
+		if err != nil || from < 0 || from >= len(body) || !isInbox(request.Reply) {
+			return
+		}
+		to := min(from+pieceBytes, len(body))
+		_ = request.Respond(body[from:to]) // if this fails, the receiver times out and says so
+		if to == len(body) {
+			_ = request.Sub.Unsubscribe()
+			body = nil // the timer below keeps the subscription alive
+		}
+	})
+	if err != nil {
+		return err
+	}
+	time.AfterFunc(offerFor, func() { _ = offer.Unsubscribe() })
+	m.Header.Set(transferHeader, subject)
+	m.Header.Set(lengthHeader, strconv.Itoa(len(body)))
+	return nil
+}
+
+// unpack returns a message's body, and fetches it if it is on offer.
+func unpack(ctx context.Context, conn *nats.Conn, header nats.Header, data []byte) ([]byte, error) {
+	subject := header.Get(transferHeader)
+	if subject == "" {
+		return data, nil
+	}
+	length, err := strconv.Atoi(header.Get(lengthHeader))
+	if err != nil || length < 0 || length > MaxBodyBytes || !strings.HasPrefix(subject, TransferPrefix) {
+		return nil, Errorf(http.StatusRequestEntityTooLarge, "a body must be offered under %s and hold at most %d bytes", TransferPrefix, MaxBodyBytes)
+	}
+	body := make([]byte, 0, min(length, 64<<20))
+	for len(body) < length {
+		attempt, cancel := context.WithTimeout(ctx, 5*time.Second)
+		piece, err := conn.RequestWithContext(attempt, subject, strconv.AppendInt(nil, int64(len(body)), 10))
+		cancel()
+		if err != nil {
+			return nil, err
+		}
+		if len(piece.Data) == 0 {
+			return nil, Errorf(http.StatusBadRequest, "the offered body is shorter than its stated length")
+		}
+		body = append(body, piece.Data...)
+	}
+	return body, nil
+}
+
+// isInbox keeps a caller from having a reply published, with a service's rights, on a subject of the caller's choice.
+func isInbox(subject string) bool { return strings.HasPrefix(subject, "_INBOX") }

@@ -1,0 +1,202 @@
+package ingestor
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/segmentio/encoding/json"
+
+	"mirwatch/internal/access"
+	"mirwatch/internal/api"
+	"mirwatch/internal/event"
+	"mirwatch/internal/ledger"
+	"mirwatch/internal/replica"
+	"mirwatch/internal/table"
+	"mirwatch/internal/vocab"
+)
+
+const maxLabelBytes, maxReasonBytes = 255, 1000
+
+// planner decides, for the ledger as it stands, what a request appends. It runs again after each conflict.
+type planner func(*ledger.Ledger, event.Record) (ledger.Plan, error)
+
+func (in *ingestor) submit(ctx context.Context, caller access.Caller, r api.Submission) (api.Receipt, error) {
+	if err := checkRowCount("associations", len(r.Associations)); err != nil {
+		return api.Receipt{}, err
+	}
+	rows := api.ToTable(r.Associations...)
+	header := event.Record{Curator: caller.Name, ExactNames: r.ExactNames || in.ExactNames}
+	return in.perform(ctx, r.Write, header, r, func(l *ledger.Ledger, header event.Record) (ledger.Plan, error) {
+		return l.PlanSubmission(header, rows)
+	})
+}
+
+func (in *ingestor) retract(ctx context.Context, caller access.Caller, r api.Correction) (api.Receipt, error) {
+	return in.correct(ctx, event.Record{Action: event.Retract, Curator: caller.Name, Reason: r.Reason}, r)
+}
+
+func (in *ingestor) reinstate(ctx context.Context, caller access.Caller, r api.Correction) (api.Receipt, error) {
+	return in.correct(ctx, event.Record{Action: event.Reinstate, Curator: caller.Name, Reason: r.Reason}, r)
+}
+
+func (in *ingestor) correct(ctx context.Context, header event.Record, r api.Correction) (api.Receipt, error) {
+	single := api.Row{MiRNA: r.MiRNA, Disease: r.Disease, PMID: r.PMID}
+	targets := api.ToTable(r.Targets...)
+	if len(targets) == 0 {
+		targets = api.ToTable(single)
+	} else if single != (api.Row{}) {
+		return api.Receipt{}, api.Errorf(http.StatusBadRequest, "give either targets, or mirna, disease and pmid")
+	}
+	if err := checkRowCount("targets", len(targets)); err != nil {
+		return api.Receipt{}, err
+	}
+	return in.perform(ctx, r.Write, header, r, func(l *ledger.Ledger, header event.Record) (ledger.Plan, error) {
+		if len(r.Targets) == 0 { // with one target, a rejected row would be a success that did nothing
+			if _, err := l.FindTarget(targets[0]); err != nil {
+				return ledger.Plan{}, err
+			}
+		}
+		return l.PlanCorrection(header, targets)
+	})
+}
+
+func (in *ingestor) alias(ctx context.Context, caller access.Caller, r api.AliasRequest) (api.Receipt, error) {
+	if (r.To == "") != r.Remove {
+		return api.Receipt{}, api.Errorf(http.StatusBadRequest, "give either the disease to merge into, or remove")
+	}
+	if err := (table.Row{Disease: r.From}).Check(); err != nil {
+		return api.Receipt{}, api.Invalid(err)
+	}
+	header := event.Record{Curator: caller.Name, Reason: r.Reason}
+	return in.perform(ctx, r.Write, header, r, func(l *ledger.Ledger, header event.Record) (ledger.Plan, error) {
+		return l.PlanAlias(header, r.From, r.To)
+	})
+}
+
+func (in *ingestor) vocabulary(ctx context.Context, caller access.Caller, r api.VocabularyRequest) (api.Receipt, error) {
+	if err := checkRowCount("terms", len(r.Terms)); err != nil {
+		return api.Receipt{}, err
+	}
+	return in.perform(ctx, r.Write, event.Record{Curator: caller.Name}, nil, func(l *ledger.Ledger, header event.Record) (ledger.Plan, error) {
+		return l.PlanVocabulary(header, vocab.Source{Kind: r.Kind, Terms: r.Terms})
+	})
+}
+
+func checkRowCount(what string, n int) error {
+	if n == 0 {
+		return api.Errorf(http.StatusBadRequest, "the request holds no %s", what)
+	}
+	if n > table.MaxRows {
+		return api.Errorf(http.StatusRequestEntityTooLarge, "a request may hold at most %d %s", table.MaxRows, what)
+	}
+	return nil
+}
+
+// perform writes what plan decides, or previews it.
+func (in *ingestor) perform(ctx context.Context, w api.Write, header event.Record, request any, plan planner) (api.Receipt, error) {
+	if len(w.Key) > maxLabelBytes || len(w.Source) > maxLabelBytes || len(header.Reason) > maxReasonBytes {
+		return api.Receipt{}, api.Errorf(http.StatusBadRequest,
+			"an idempotency key or a source may hold %d bytes, and a reason %d", maxLabelBytes, maxReasonBytes)
+	}
+	header.Source, header.Transaction = w.Source, event.NewID()
+	if w.DryRun {
+		return in.dryRun(ctx, w.Top, header, plan)
+	}
+	if w.Key != "" {
+		body, err := json.Marshal(request)
+		if err != nil {
+			return api.Receipt{}, err
+		}
+		header.Transaction, header.Digest = event.Hash(header.Curator, w.Key), event.Hash(string(body))
+	}
+	pending := &write{header: header, planner: plan, done: make(chan error, 1)}
+	select {
+	case in.queue <- pending:
+	case <-ctx.Done():
+		return api.Receipt{}, ctx.Err()
+	}
+	select {
+	case err := <-pending.done:
+		if err != nil {
+			return api.Receipt{}, err
+		}
+	case <-ctx.Done():
+		return api.Receipt{}, ctx.Err()
+	}
+	if records := pending.plan.Records; len(records) > 0 {
+		header = records[0]
+	}
+	return replica.Query(in.Log, func(l *ledger.Ledger) (api.Receipt, error) {
+		return receipt(l, pending.plan, l.Committed(header.Transaction)), nil
+	})
+}
+
+func (in *ingestor) dryRun(ctx context.Context, top int, header event.Record, decide planner) (api.Receipt, error) {
+	top, err := api.CheckTop(top, event.MaxTop)
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	if _, err := in.Log.Sync(ctx); err != nil {
+		return api.Receipt{}, err
+	}
+	var plan ledger.Plan
+	result, err := replica.Query(in.Log, func(l *ledger.Ledger) (result api.Receipt, err error) {
+		if plan, err = decide(l, header); err != nil {
+			return result, api.Invalid(err)
+		}
+		after, commit := l, (*ledger.Commit)(nil)
+		if len(plan.Records) > 0 {
+			after, commit = l.Trial(plan.Records)
+		}
+		result = receipt(after, plan, commit)
+		result.Revision, result.DryRun = l.Revision(), true
+		return result, nil
+	})
+	if err != nil {
+		return result, err
+	}
+	models, err := in.registry.Models(ctx)
+	result.Effects = make([]api.Effect, len(models))
+	var previews sync.WaitGroup
+	for i, model := range models {
+		previews.Go(func() {
+			effect, err := api.Preview.Of(model).Call(ctx, api.Client{Conn: in.Bus.Conn}, api.PreviewRequest{Records: plan.Records, Top: top})
+			if err != nil {
+				effect = api.Effect{Model: model, Top: top, Diseases: []api.DiseaseEffect{}, Failed: err.Error()}
+			}
+			result.Effects[i] = effect
+		})
+	}
+	previews.Wait()
+	return result, err
+}
+
+// receipt sums up a plan, and the commit that it led to if it wrote anything.
+func receipt(l *ledger.Ledger, plan ledger.Plan, commit *ledger.Commit) api.Receipt {
+	r := api.Receipt{Revision: l.Revision(), Rows: plan.Outcomes}
+	for i, row := range r.Rows {
+		switch row.Status {
+		case ledger.Accepted:
+			r.Accepted++
+		case ledger.Duplicate:
+			r.Duplicates++
+		case ledger.Rejected:
+			r.Rejected++
+		}
+		if row.DiseaseID != "" { // two new names may have wanted one ID
+			r.Rows[i].DiseaseID = l.ID(row.Disease)
+		}
+	}
+	if commit == nil {
+		return r
+	}
+	cause, papers := commit.Cause(), map[uint32]bool{}
+	for _, change := range commit.Changes {
+		papers[change.PMID] = true
+	}
+	delete(papers, 0)
+	r.Revision, r.EvidenceAdded, r.EvidenceRemoved, r.Papers = commit.Revision, cause.Added, cause.Removed, len(papers)
+	r.PairsAdded, r.PairsRemoved = max(commit.PairsChanged, 0), max(-commit.PairsChanged, 0)
+	return r
+}

@@ -1,0 +1,69 @@
+package scorer
+
+import (
+	"context"
+
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/ledger"
+)
+
+// watchList is the diseases that subscriptions name, which keep a list even while they are isolated.
+type watchList struct {
+	sequence uint64
+	ids      []string
+	resolved bool
+	diseases []event.Disease // those of them that are in MeSH
+	names    []string
+}
+
+func (wl *watchList) read(ctx context.Context, alerts bus.Stream, model string) error {
+	m, err := alerts.Last(ctx, event.WatchListPrefix+model)
+	if err != nil || m.Sequence == wl.sequence {
+		return err
+	}
+	if e, err := event.Decode[event.WatchList](m.Data); err == nil { // anything else is not the notifier's
+		wl.ids, wl.resolved = e.Data.Diseases, false
+	}
+	wl.sequence = m.Sequence
+	return nil
+}
+
+func (wl *watchList) resolve(l *ledger.Ledger, namesChanged bool) {
+	if wl.resolved && !namesChanged {
+		return
+	}
+	wl.resolved, wl.diseases, wl.names = true, nil, nil
+	for _, id := range wl.ids {
+		if disease, err := l.FindDisease(id); err == nil && l.InMeSH(disease.Name) {
+			wl.diseases, wl.names = append(wl.diseases, disease), append(wl.names, disease.Name)
+		}
+	}
+}
+
+// adoptIsolated gives each newly watched isolated disease the list that it has before the coming revision. Its first
+// message then shows what that revision changed, and its subscriber's baseline stays silent.
+func (w *worker) adoptIsolated() {
+	if w.board == nil || w.failure != nil {
+		return
+	}
+	for _, disease := range w.watchList.diseases {
+		published := w.lists[disease.ID]
+		if published != nil && published.status != event.Removed {
+			continue
+		}
+		candidates, ok := w.board.Ranking(disease.Name, event.Depth)
+		if !ok {
+			continue
+		}
+		baseline := &list{disease: disease.Name, status: event.Isolated}
+		if published != nil {
+			baseline.revision = published.revision
+		}
+		for _, c := range candidates {
+			baseline.mirnas = append(baseline.mirnas, c.MiRNA)
+		}
+		w.lists[disease.ID] = baseline
+		baseline.restore(w.board, event.Depth)
+	}
+}

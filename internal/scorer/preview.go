@@ -1,0 +1,61 @@
+package scorer
+
+import (
+	"context"
+	"slices"
+
+	"mirwatch/internal/access"
+	"mirwatch/internal/api"
+	"mirwatch/internal/event"
+	"mirwatch/internal/ledger"
+)
+
+// preview fits a board of its own, so that the live one is untouched to the last bit and never waits for it.
+func (w *worker) preview(ctx context.Context, _ access.Caller, r api.PreviewRequest) (api.Effect, error) {
+	effect := api.Effect{Model: w.model, Top: r.Top, Diseases: []api.DiseaseEffect{}}
+	if len(r.Records) == 0 {
+		return effect, nil
+	}
+	if err := w.previews.Acquire(ctx, 1); err != nil {
+		return effect, err
+	}
+	defer w.previews.Release(1)
+	if err := w.catchUp(ctx); err != nil {
+		return effect, err
+	}
+	before := w.curatedLists()
+	var trial *ledger.Ledger
+	var commit *ledger.Commit
+	w.Log.View(func(l *ledger.Ledger) { trial, commit = l.Trial(r.Records) })
+	if len(commit.Changes) == 0 && !commit.Renames() {
+		return effect, nil
+	}
+	board, err := w.newBoard(trial.Knowledge(), r.Top)
+	if err != nil {
+		return effect, err
+	}
+	before.rename(trial, ledger.Renames{commit}, commit.Revision)
+	before.restore(board, r.Top)
+	diffs, err := board.Update(trial.Standing())
+	for _, diff := range diffs {
+		var m event.Ranking
+		if fill(&m, diff); len(m.Entered)+len(m.Left) > 0 {
+			effect.Entered, effect.Left = effect.Entered+len(m.Entered), effect.Left+len(m.Left)
+			effect.Diseases = append(effect.Diseases, api.DiseaseEffect{Disease: m.Disease, DiseaseID: trial.ID(m.Disease), Entered: m.Entered, Left: m.Left})
+		}
+	}
+	return effect, err
+}
+
+// curatedLists returns a copy of the curated diseases' published lists.
+func (w *worker) curatedLists() lists {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	copies := lists{}
+	for id, l := range w.lists {
+		if l.status == event.Curated {
+			copies[id] = &list{disease: l.disease, status: l.status, mirnas: slices.Clone(l.mirnas)}
+		}
+	}
+	return copies
+}

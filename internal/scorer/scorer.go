@@ -1,0 +1,145 @@
+// Package scorer keeps each model's rankings in step with the log, publishes what changes, and answers for scores.
+package scorer
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"mirwatch/internal/access"
+	"mirwatch/internal/api"
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/model"
+	"mirwatch/internal/replica"
+)
+
+// DefaultHistory is how many bytes of past lists each model keeps.
+const DefaultHistory = 256 << 20
+
+// Config is what a scorer needs.
+type Config struct {
+	Dial     func(name string) (*bus.Bus, error) // each model gets a connection, so that its lists queue behind no other's
+	Log      *replica.Replica
+	Tokens   *access.Tokens
+	Models   []string
+	Settings model.Settings
+	// Supplied holds the operator's similarity matrices, if any, and SuppliedHash tells them from others.
+	Supplied     model.Knowledge
+	SuppliedHash string
+	History      uint64 // bytes
+	Ready        func() // called once requests are answered
+}
+
+type scorer struct {
+	Config
+	bus      *bus.Bus
+	registry bus.Registry
+	leading  sync.Map            // model → *worker, for those that this process leads
+	previews *semaphore.Weighted // one at a time: each holds a whole model in memory
+}
+
+// Run serves until ctx ends. For each model one scorer leads, and any others stand by.
+func Run(ctx context.Context, config Config) error {
+	b, err := config.Dial("scorer")
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	s := &scorer{Config: config, bus: b, previews: semaphore.NewWeighted(1)}
+	if s.registry, err = b.Registry(ctx); err != nil {
+		return err
+	}
+	for _, name := range config.Models {
+		if err := b.Rankings(name).Ensure(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.registry.Change(ctx, func(served []string) []string { return append(served, config.Models...) }); err != nil {
+		return err
+	}
+	server, err := api.NewServer(ctx, b.Conn, config.Tokens, "scorer")
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	route(s, server, api.Rank, (*worker).rank)
+	route(s, server, api.RankAll, (*worker).rankAll)
+	route(s, server, api.RankMiRNA, (*worker).rankMiRNA)
+	route(s, server, api.Best, (*worker).best)
+	route(s, server, api.Explain, (*worker).explain)
+	if err := server.Ready(); err != nil {
+		return err
+	}
+	config.Ready()
+
+	group, ctx := errgroup.WithContext(ctx)
+	for _, name := range config.Models {
+		group.Go(func() error { return s.compete(ctx, name) })
+	}
+	return group.Wait()
+}
+
+// route answers from this process if it leads the model, and otherwise asks the one that does.
+func route[Request interface{ ModelName() string }, Reply any](
+	s *scorer, server *api.Server, op api.Op[Request, Reply], answer func(*worker, context.Context, access.Caller, Request) (Reply, error),
+) {
+	api.Handle(server, op, func(ctx context.Context, caller access.Caller, request Request) (reply Reply, err error) {
+		name := request.ModelName()
+		w, local := s.leading.Load(name)
+		if !local {
+			served, err := s.registry.Models(ctx)
+			if err != nil {
+				return reply, err
+			}
+			if name, err = api.PickModel(name, served); err != nil {
+				return reply, err
+			}
+			if w, local = s.leading.Load(name); !local {
+				return op.Of(name).Call(ctx, api.Client{Conn: s.bus.Conn}, request)
+			}
+		}
+		return answer(w.(*worker), ctx, caller, request)
+	})
+}
+
+func (s *scorer) compete(ctx context.Context, name string) error {
+	b, err := s.Dial("scorer " + name)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	return b.Lead(ctx, "scorer."+name, func(ctx context.Context) error {
+		w := newWorker(s, b, name)
+		defer close(w.stopped)
+		if err := w.recover(ctx); err != nil {
+			return err
+		}
+		server, err := api.NewServer(ctx, b.Conn, s.Tokens, api.ModelService(name))
+		if err != nil {
+			return err
+		}
+		defer server.Stop()
+		api.Handle(server, api.Rank.Of(name), w.rank)
+		api.Handle(server, api.RankAll.Of(name), w.rankAll)
+		api.Handle(server, api.RankMiRNA.Of(name), w.rankMiRNA)
+		api.Handle(server, api.Best.Of(name), w.best)
+		api.Handle(server, api.Explain.Of(name), w.explain)
+		api.Handle(server, api.Preview.Of(name), w.preview)
+		if err := server.Ready(); err != nil {
+			return err
+		}
+		s.leading.Store(name, w)
+		defer s.leading.Delete(name)
+		return w.follow(ctx)
+	})
+}
+
+// settingsHash changes whenever the operator changes what a model makes of the same log.
+func (s *scorer) settingsHash() string {
+	settings, _ := json.Marshal(s.Settings) // validated numbers always encode
+	return event.Hash(string(settings), s.SuppliedHash)
+}

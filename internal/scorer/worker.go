@@ -1,0 +1,281 @@
+package scorer
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/ledger"
+	"mirwatch/internal/model"
+	"mirwatch/internal/ranking"
+	"mirwatch/internal/replica"
+)
+
+const (
+	maxCauses = 20
+	// shortBacklog is the most transactions that are still split into revisions with and without retractions, so that a
+	// candidate counts as withdrawn only when a retraction moved it. A longer backlog is folded whole, to catch up.
+	shortBacklog = 32
+	cachedReads  = 2048
+)
+
+// worker scores one model for as long as its process leads it.
+type worker struct {
+	*scorer
+	model   string
+	stream  bus.Stream
+	alerts  bus.Stream
+	cache   *lru.Cache[cacheKey, any]
+	stopped chan struct{}
+
+	sequence  uint64 // of the stream's last message; an append that finds another has met a rival
+	watchList watchList
+	track     tracker
+	retention retention
+
+	revision atomic.Uint64 // that the board stands at
+
+	mu       sync.Mutex
+	board    *ranking.Board // nil before the first revision
+	lists    lists
+	last     event.Revision
+	failure  error
+	advanced chan struct{} // closed and replaced with each revision
+}
+
+func newWorker(s *scorer, b *bus.Bus, name string) *worker {
+	cache, _ := lru.New[cacheKey, any](cachedReads) // fails only for a size below one
+	return &worker{
+		scorer: s, model: name, stream: b.Rankings(name), alerts: b.Alerts(), cache: cache,
+		stopped: make(chan struct{}), advanced: make(chan struct{}), lists: lists{},
+	}
+}
+
+// step is what the log says about the way from the worker's revision to the next.
+type step struct {
+	commits []*ledger.Commit
+	// A fit from scratch is needed at first and whenever names or MeSH change.
+	fresh     bool
+	evidence  []model.Change
+	knowledge model.Knowledge
+}
+
+// recover fits the model at its last complete revision, and finishes the revision that was begun, if any.
+func (w *worker) recover(ctx context.Context) error {
+	state, err := w.stream.State(ctx)
+	if err != nil {
+		return err
+	}
+	w.sequence, w.retention.bytes = state.LastSeq, state.Bytes
+	last, _, err := bus.LastEvent[event.Revision](ctx, w.stream, event.RevisionSubject(w.model))
+	if err != nil || last.Revision == 0 {
+		return err
+	}
+	if _, err := w.Log.Sync(ctx); err != nil {
+		return err
+	}
+	if err := w.Log.Verify(last); err != nil {
+		return err
+	}
+	if w.lists, err = readLists(ctx, w.stream, w.model); err != nil {
+		return err
+	}
+	w.last = last
+	if last.Completed() > 0 {
+		if err := w.refit(ctx, last.Completed()); err != nil {
+			return err
+		}
+	}
+	if last.Phase == event.Complete {
+		return nil
+	}
+	begun, err := w.Log.Rewind(ctx, last.Revision)
+	if err != nil {
+		return err
+	}
+	return w.advance(ctx, begun, &last)
+}
+
+// refit brings a new board to a revision that is already published.
+func (w *worker) refit(ctx context.Context, revision uint64) (err error) {
+	var s step
+	read := func(l *ledger.Ledger) {
+		if s.fresh = l.Revision() == revision; s.fresh {
+			s.evidence, s.knowledge = l.Standing(), l.Knowledge()
+		}
+	}
+	if w.Log.View(read); !s.fresh {
+		past, err := w.Log.Rewind(ctx, revision)
+		if err != nil {
+			return err
+		}
+		past.View(read)
+	}
+	if w.board, err = w.newBoard(s.knowledge, event.Depth); err != nil {
+		return err
+	}
+	refits.WithLabelValues(w.model).Inc()
+	w.track = newTracker(s.evidence, s.knowledge)
+	_, w.failure = w.board.Update(s.evidence)
+	for _, disease := range w.board.Diseases() {
+		w.board.Restore(disease, nil, false) // unless its list is published, it is all new
+	}
+	w.lists.restore(w.board, event.Depth)
+	w.revision.Store(revision)
+	return nil
+}
+
+func (w *worker) newBoard(knowledge model.Knowledge, depth int) (*ranking.Board, error) {
+	knowledge.DiseaseSimilarity, knowledge.MiRNASimilarity = w.Supplied.DiseaseSimilarity, w.Supplied.MiRNASimilarity
+	return ranking.NewBoard(w.model, w.Settings, knowledge, depth)
+}
+
+// follow folds whatever has arrived into one revision, again and again. That is the scorer's back-pressure.
+func (w *worker) follow(ctx context.Context) error {
+	for ctx.Err() == nil {
+		head, advanced := w.Log.Revision()
+		if head <= w.revision.Load() {
+			select {
+			case <-ctx.Done():
+			case <-advanced:
+			}
+			continue
+		}
+		if err := w.advance(ctx, w.Log, nil); err != nil {
+			return err
+		}
+		if err := w.trim(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advance scores and publishes the next revision of a log: a new one, or the one that an earlier leader has begun.
+func (w *worker) advance(ctx context.Context, log *replica.Replica, begun *event.Revision) error {
+	// Read after the log has moved: a subscription that was confirmed before a submission is then on the list.
+	head, _ := log.Revision()
+	if err := w.watchList.read(ctx, w.alerts, w.model); err != nil {
+		return err
+	}
+	var s step
+	log.View(func(l *ledger.Ledger) {
+		s.commits = l.Between(w.revision.Load(), l.Revision())
+		if s.fresh = w.board == nil || slices.ContainsFunc(s.commits, (*ledger.Commit).Renames); s.fresh {
+			s.evidence, s.knowledge = l.Standing(), l.Knowledge()
+		} else if s.commits = l.Between(w.revision.Load(), head); begun == nil {
+			s.commits = sameKind(s.commits)
+		}
+		w.watchList.resolve(l, s.fresh)
+	})
+
+	start := time.Now()
+	batch, listed, err := w.score(s, begun)
+	if err != nil {
+		return err
+	}
+	scored := time.Now()
+	if w.sequence, err = w.stream.Append(ctx, w.sequence, batch); err != nil {
+		return err
+	}
+	for i, list := range listed { // the lists lie just before the complete record
+		list.sequence = w.sequence - uint64(len(listed)-i)
+	}
+	size := 0
+	for _, m := range batch.Messages {
+		size += len(m.Data)
+	}
+	w.retention.bytes += uint64(size + len(batch.Messages)*messageOverhead)
+	publishedBytes.WithLabelValues(w.model).Add(float64(size))
+	updateSeconds.WithLabelValues(w.model).Observe(scored.Sub(start).Seconds())
+	slog.Debug("revision complete", "model", w.model, "revision", w.last.Revision, "transactions", len(s.commits),
+		"lists", len(listed), "scoring", scored.Sub(start), "publishing", time.Since(scored))
+	return nil
+}
+
+// sameKind cuts a short backlog where retractions begin or end.
+func sameKind(commits []*ledger.Commit) []*ledger.Commit {
+	retracts := commits[0].Action == event.Retract
+	end := slices.IndexFunc(commits, func(c *ledger.Commit) bool { return (c.Action == event.Retract) != retracts })
+	if end < 0 || len(commits) > shortBacklog {
+		return commits
+	}
+	return commits[:end]
+}
+
+// score applies a step to the board, and returns the messages that publish it and the lists among them.
+func (w *worker) score(s step, begun *event.Revision) (batch bus.Batch, listed []*list, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	batch.Time = time.Now()
+	record := w.describe(s.commits)
+	if begun == nil {
+		bus.Add(&batch, record)
+	} else {
+		baseline := record.Baseline
+		record = *begun
+		record.Baseline, record.Settings = baseline || begun.Baseline, w.settingsHash()
+	}
+
+	w.adoptIsolated()
+	renames := ledger.RenamesIn(s.commits)
+	if s.fresh {
+		if w.board, err = w.newBoard(s.knowledge, event.Depth); err != nil {
+			return batch, nil, err
+		}
+		refits.WithLabelValues(w.model).Inc()
+		w.Log.View(func(l *ledger.Ledger) { w.lists.rename(l, renames, record.Revision) })
+		w.lists.restore(w.board, event.Depth)
+		w.track = newTracker(s.evidence, s.knowledge)
+	} else {
+		for _, c := range s.commits {
+			s.evidence = append(s.evidence, c.Changes...)
+		}
+	}
+	w.board.Watch(w.watchList.names)
+	var diffs []ranking.Diff
+	if diffs, w.failure = w.board.Update(s.evidence); w.failure != nil {
+		record.Failed = w.failure.Error()
+		slog.Error("the model cannot be fitted; its lists stay as they were", "model", w.model, "revision", record.Revision, "error", w.failure)
+	} else {
+		listed = w.publishLists(&batch, record.Revision, diffs, renames)
+	}
+
+	record.Phase, record.Lists = event.Complete, w.lists.countAt(record.Revision)
+	bus.Add(&batch, record)
+	w.last = record
+	w.revision.Store(record.Revision)
+	close(w.advanced)
+	w.advanced = make(chan struct{})
+	return batch, listed, nil
+}
+
+// describe makes the record that begins a revision.
+func (w *worker) describe(commits []*ledger.Commit) event.Revision {
+	end, settings := commits[len(commits)-1], w.settingsHash()
+	record := event.Revision{
+		Phase: event.Begin, Model: w.model, Revision: end.Revision, PreviousRevision: w.revision.Load(),
+		LogHash: end.Hash, Settings: settings, Transactions: len(commits),
+		Baseline:    w.last.Settings != settings || w.last.Baseline && w.last.Failed != "",
+		TrackRecord: w.last.TrackRecord,
+	}
+	for _, changedEvidence := range []bool{true, false} {
+		for _, c := range commits {
+			if (len(c.Changes) > 0) == changedEvidence && len(record.Causes) < maxCauses {
+				record.Causes = append(record.Causes, c.Cause())
+			}
+		}
+	}
+	record.Retracts = slices.ContainsFunc(commits, func(c *ledger.Commit) bool { return c.Action == event.Retract && len(c.Changes) > 0 })
+	w.Log.View(func(l *ledger.Ledger) {
+		w.track.count(&record.TrackRecord, commits, func(disease string) *list { return w.lists[l.ID(disease)] })
+	})
+	return record
+}

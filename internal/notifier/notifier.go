@@ -1,0 +1,111 @@
+// Package notifier keeps the subscriptions, and turns each complete revision into their alerts.
+package notifier
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"mirwatch/internal/access"
+	"mirwatch/internal/alert"
+	"mirwatch/internal/api"
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/replica"
+)
+
+// modelPoll is how soon the notifier notices a newly served model.
+const modelPoll = 250 * time.Millisecond
+
+// Config is what a notifier needs.
+type Config struct {
+	Bus    *bus.Bus
+	Log    *replica.Replica
+	Tokens *access.Tokens
+	Ready  func() // called once it leads or stands by
+}
+
+// notifier is one term of leadership.
+type notifier struct {
+	Config
+	stream   bus.Stream
+	registry bus.Registry
+	resign   context.CancelCauseFunc
+
+	// mu orders all writes to the stream. The book runs ahead of the stream only while mu is held, or after a failed
+	// write, which ends the term.
+	mu       sync.Mutex
+	book     *alert.Book
+	cursors  map[string]event.Cursor
+	sequence uint64
+	broken   error
+	journal  journalSize
+}
+
+// Run serves until ctx ends. One notifier leads, and any others stand by.
+func Run(ctx context.Context, config Config) error {
+	registry, err := config.Bus.Registry(ctx)
+	if err != nil {
+		return err
+	}
+	if err := config.Bus.Alerts().Ensure(ctx); err != nil {
+		return err
+	}
+	config.Ready()
+	return config.Bus.Lead(ctx, "notifier", func(ctx context.Context) error {
+		ctx, resign := context.WithCancelCause(ctx)
+		defer resign(nil)
+		n := &notifier{
+			Config: config, stream: config.Bus.Alerts(), registry: registry, resign: resign,
+			book: alert.NewBook(), cursors: map[string]event.Cursor{},
+		}
+		resign(n.lead(ctx))
+		return context.Cause(ctx)
+	})
+}
+
+func (n *notifier) lead(ctx context.Context) error {
+	if err := n.recover(ctx); err != nil {
+		return err
+	}
+	server, err := api.NewServer(ctx, n.Bus.Conn, n.Tokens, api.NotifierService)
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	api.Handle(server, api.Subscribe, n.subscribe)
+	api.Handle(server, api.ListSubscriptions, n.list)
+	api.Handle(server, api.GetSubscription, n.get)
+	api.Handle(server, api.Change, n.change)
+	api.Handle(server, api.Unsubscribe, n.unsubscribe)
+	api.Handle(server, api.Alerts, n.alerts)
+	if err := server.Ready(); err != nil {
+		return err
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		var followed []string
+		for {
+			served, err := n.registry.Models(ctx)
+			if err != nil {
+				return err
+			}
+			for _, model := range served {
+				if !slices.Contains(followed, model) {
+					followed = append(followed, model)
+					group.Go(func() error {
+						return n.follow(ctx, model, func(r completed) error { return n.announce(ctx, r, nil) })
+					})
+				}
+			}
+			if !bus.Sleep(ctx, modelPoll) {
+				return nil
+			}
+		}
+	})
+	return group.Wait()
+}

@@ -1,0 +1,150 @@
+package notifier
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"mirwatch/internal/alert"
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/ledger"
+	"mirwatch/internal/model"
+)
+
+// completed is a revision as it came from a model's stream.
+type completed struct {
+	record   event.Revision
+	time     time.Time
+	sequence uint64
+	lists    []bus.Message
+}
+
+// follow hands over each complete revision of a model that lies past the cursor.
+func (n *notifier) follow(ctx context.Context, model string, handle func(completed) error) error {
+	n.mu.Lock()
+	cursor := n.cursors[model]
+	n.mu.Unlock()
+	stream := n.Bus.Rankings(model)
+	if cursor.Sequence > 0 {
+		// If the rankings were rebuilt, the sequence means nothing. The revision still says what has been announced.
+		m, err := stream.At(ctx, cursor.Sequence)
+		if err != nil {
+			return err
+		}
+		if e, err := event.Decode[event.Revision](m.Data); err != nil || e.Data.Revision != cursor.Revision || e.Data.Phase != event.Complete {
+			cursor.Sequence = 0
+		}
+	}
+	var lists []bus.Message
+	return stream.Follow(ctx, cursor.Sequence, func(m bus.Message) error {
+		if m.Subject != event.RevisionSubject(model) {
+			lists = append(lists, m)
+			return nil
+		}
+		e, err := event.Decode[event.Revision](m.Data)
+		if err != nil {
+			slog.Warn("skipping a message that is no revision", "subject", m.Subject, "error", err)
+			return nil
+		}
+		r := completed{e.Data, e.Time, m.Sequence, lists}
+		if lists = nil; e.Data.Phase != event.Complete || e.Data.Revision <= cursor.Revision {
+			return nil
+		}
+		return handle(r)
+	})
+}
+
+// announce stores a revision's alerts, except those whose IDs an earlier leader has written, and moves the cursor.
+func (n *notifier) announce(ctx context.Context, c completed, written map[string]bool) error {
+	if err := n.reach(ctx, c.record); err != nil {
+		return err
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	name := c.record.Model
+	r := alert.News{Revision: c.record, Time: c.time}
+	n.Log.View(func(l *ledger.Ledger) { addLogFacts(&r, l, n.cursors[name].Revision) })
+	for _, m := range c.lists {
+		if len(r.Renamed) == 0 && !n.book.MayWatch(name, m.Subject[len(event.RankingSubject(name, "")):]) {
+			continue
+		}
+		list, err := decodeList(r, m.Data)
+		if err != nil {
+			slog.Warn("skipping a message that is no ranking", "subject", m.Subject, "error", err)
+			continue
+		}
+		r.Lists = append(r.Lists, list)
+	}
+
+	outcome := n.book.Decide(r)
+	batch := bus.Batch{Time: c.time}
+	for _, a := range outcome.Alerts {
+		if !written[a.ID] {
+			bus.Add(&batch, a)
+		}
+	}
+	for _, s := range outcome.Subscriptions {
+		bus.Add(&batch, s)
+	}
+	if len(outcome.Subscriptions) > 0 {
+		bus.Add(&batch, n.book.WatchList(name))
+	}
+	n.cursors[name] = event.Cursor{Revision: c.record.Revision, Sequence: c.sequence}
+	return n.commit(ctx, batch, outcome.Marks)
+}
+
+// reach waits for the log to hold a revision, and checks that it is the log that was scored.
+func (n *notifier) reach(ctx context.Context, record event.Revision) error {
+	if last, _ := n.Log.Revision(); last < record.Revision {
+		if _, err := n.Log.Sync(ctx); err != nil {
+			return err
+		}
+	}
+	return n.Log.Verify(record)
+}
+
+// decodeList skips the list itself, which is most of the message, unless it is needed.
+func decodeList(r alert.News, data []byte) (event.Ranking, error) {
+	change, err := event.Decode[event.Change](data)
+	if err != nil || !r.NeedsMiRNAs(change.Data) {
+		return event.Ranking{Change: change.Data}, err
+	}
+	whole, err := event.Decode[event.Ranking](data)
+	return whole.Data, err
+}
+
+// addLogFacts adds what happened in the log since the last revision that was announced.
+func addLogFacts(r *alert.News, l *ledger.Ledger, since uint64) {
+	r.Under = l.Vocabulary().Under
+	commits := l.Between(since, r.Revision.Revision)
+	renames := ledger.RenamesIn(commits)
+	r.Renamed, r.RenamedMiRNA, r.NewMeSH = map[string]event.Disease{}, map[string]string{}, len(renames) > 0
+	for _, c := range renames {
+		for old := range c.Renamed {
+			if name := renames.Disease(old); name != old {
+				r.Renamed[l.ID(old)] = event.Disease{ID: l.ID(name), Name: name}
+			}
+		}
+		for old := range c.RenamedMiRNA {
+			r.RenamedMiRNA[old] = renames.MiRNA(old)
+		}
+	}
+	if since == 0 {
+		return // nothing has been announced that could be confirmed
+	}
+	stands := map[model.Evidence]bool{}
+	for _, c := range commits {
+		for _, change := range c.Changes {
+			stands[change.Evidence] = !change.Removed
+		}
+	}
+	for _, c := range commits {
+		for _, change := range c.Changes {
+			if stands[change.Evidence] {
+				disease := event.Disease{ID: l.ID(change.Disease), Name: change.Disease}
+				r.Curated = append(r.Curated, alert.Curation{Disease: disease, MiRNA: change.MiRNA, PMID: event.PMID(change.PMID)})
+			}
+		}
+	}
+}

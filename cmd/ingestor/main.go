@@ -1,0 +1,10 @@
+// Command ingestor runs the curation service, and holds the curators' commands.
+package main
+
+import (
+	"os"
+
+	"mirwatch/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(cli.Ingestor())) }

@@ -1,0 +1,116 @@
+// Package cli holds the commands of the four programs: flags, files and printing, but no logic of the product.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mirwatch/internal/api"
+)
+
+// Exit codes.
+const (
+	exitFailure  = 1
+	exitUsage    = 2
+	exitRejected = 3
+)
+
+// usageError is a mistake in how a command was called.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// usage blames an error on the command line. It returns nil for nil.
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+// errRejected ends a command that did its work but had to leave rows out. They have been reported.
+var errRejected = errors.New("some rows were rejected")
+
+func program(name, summary string, commands ...*cobra.Command) *cobra.Command {
+	root := &cobra.Command{
+		Use: name, Short: summary, SilenceUsage: true, SilenceErrors: true,
+		Long: summary + ".\n\nEvery flag can also be set as a variable: --nats-listen is MIRWATCH_NATS_LISTEN.",
+	}
+	root.PersistentFlags().String("log-level", "info", "debug, info, warn or error")
+	root.AddCommand(commands...)
+	return root
+}
+
+// Main runs a program until it ends or is told to stop, and returns its exit code.
+func Main(root *cobra.Command) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return Execute(ctx, root)
+}
+
+// Execute runs a program, reports its error, and returns its exit code.
+func Execute(ctx context.Context, root *cobra.Command) int {
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(applyEnvironment(cmd.Flags()), startLogging(cmd))
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	} else if errors.Is(err, errRejected) {
+		return exitRejected
+	}
+	fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), err)
+	if _, wrongUsage := errors.AsType[usageError](err); wrongUsage || !started {
+		fmt.Fprintf(root.ErrOrStderr(), "See `%s --help`.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	if api.AsError(err).Status == http.StatusBadRequest {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// applyEnvironment fills the flags that were not given from their variables. Files are separated as in PATH.
+func applyEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "MIRWATCH_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		value := os.Getenv(name)
+		if value == "" || flag.Changed {
+			return
+		}
+		values := []string{value}
+		if flag.Value.Type() == "stringArray" && strings.Contains(flag.Usage, "`FILE`") {
+			values = filepath.SplitList(value)
+		}
+		for _, value := range values {
+			if failure := flags.Set(flag.Name, value); failure != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, failure))
+			}
+		}
+	})
+	return err
+}
+
+func startLogging(cmd *cobra.Command) error {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(cmd.Flag("log-level").Value.String())); err != nil {
+		return errors.New("--log-level must be debug, info, warn or error")
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})))
+	return nil
+}

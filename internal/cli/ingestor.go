@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"mirwatch/internal/api"
+	"mirwatch/internal/ingestor"
+	"mirwatch/internal/node"
+)
+
+// Ingestor is the program of the curation service and of curators.
+func Ingestor() *cobra.Command {
+	return program("ingestor", "Curate miRNA–disease associations",
+		ingestorServeCommand(), importCommand(), addCommand(), correctCommand(api.Retract), correctCommand(api.Reinstate),
+		aliasCommand(), vocabularyCommand(), localCommand(), historyCommand(), exportCommand(), statusCommand())
+}
+
+func ingestorServeCommand() *cobra.Command {
+	return serviceCommand("serve", "Run an ingestor; any number may run at once", ingestorPart)
+}
+
+func ingestorPart(cmd *cobra.Command) func(*node.Config) error {
+	var in inputs
+	in.register(cmd.Flags())
+	files := cmd.Flags().StringArray("load", nil, "import this `FILE` at start; what is already there changes nothing (repeatable)")
+	return func(config *node.Config) error {
+		config.Ingestor = &ingestor.Config{ExactNames: in.exactNames}
+		config.Load = func(ctx context.Context, client api.Client) error {
+			if err := in.sendVocabularies(ctx, cmd, client); err != nil {
+				return err
+			}
+			for _, path := range *files {
+				rows, err := in.readRows(cmd, path)
+				if err != nil {
+					return err
+				}
+				r, err := api.Submit.Call(ctx, client, api.Submission{Write: api.Write{Source: sourceName(path)}, Associations: api.FromTable(rows)})
+				if err != nil {
+					return fmt.Errorf("%s: %w", sourceName(path), err)
+				}
+				_ = reportRows(cmd.ErrOrStderr(), r.Rows) // the other rows are served
+				slog.Info("file loaded", "file", sourceName(path), "accepted", r.Accepted, "duplicates", r.Duplicates, "rejected", r.Rejected)
+			}
+			return nil
+		}
+		return nil
+	}
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"mirwatch/internal/node"
+)
+
+// part registers one service's flags, and returns a function that adds the service to a process once they are parsed.
+type part func(cmd *cobra.Command) func(*node.Config) error
+
+// configure registers several parts, and returns a function that applies them all.
+func configure(cmd *cobra.Command, parts ...part) func(*node.Config) error {
+	var steps []func(*node.Config) error
+	for _, p := range parts {
+		steps = append(steps, p(cmd))
+	}
+	return func(config *node.Config) error {
+		for _, step := range steps {
+			if err := step(config); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func serveCommand() *cobra.Command {
+	var c connection
+	cmd := &cobra.Command{Use: "serve", Args: cobra.NoArgs, Short: "Run all services and the HTTP API, on an embedded NATS server"}
+	c.register(cmd.Flags())
+	cmd.Flag("data").Usage = "data `DIR` (default ~/.mirwatch)"
+	listen := cmd.Flags().String("nats-listen", "127.0.0.1:4222", "`ADDR` of the embedded NATS server")
+	apply := configure(cmd, ingestorPart, scorerPart, notifierPart, webPart)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		config := node.Config{NATSListen: *listen, Listed: true}
+		if err := apply(&config); err != nil {
+			return err
+		}
+		if config.Data, err = c.dataDir(node.DefaultDataDir); err != nil {
+			return err
+		}
+		tokenSource := "MIRWATCH_TOKEN"
+		if c.token == "" {
+			if c.token, err = config.Data.EnsureToken(); err != nil {
+				return err
+			}
+			tokenSource = config.Data.TokenFile()
+		}
+		config.Token, config.NATS = c.token, c.options()
+		config.Ready = func(instance node.Instance) {
+			attributes := []any{"http", instance.HTTP, "token_from", tokenSource}
+			if c.url == "" { // an outside URL may hold a password
+				attributes = append(attributes, "nats", instance.NATS, "data", config.Data)
+			}
+			slog.Info("mirwatch is running", attributes...)
+		}
+		return node.Run(cmd.Context(), config)
+	}
+	return cmd
+}
+
+// serviceCommand runs one service against a NATS server that is already there.
+func serviceCommand(use, summary string, service part) *cobra.Command {
+	var c connection
+	cmd := &cobra.Command{Use: use, Args: cobra.NoArgs, Short: summary}
+	c.register(cmd.Flags())
+	apply := service(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		var config node.Config
+		if err := apply(&config); err != nil {
+			return err
+		}
+		if err := c.locate(node.DataDir.EnsureToken); err != nil {
+			return err
+		}
+		config.Token, config.NATS = c.token, c.options()
+		config.Ready = func(instance node.Instance) { slog.Info(cmd.CommandPath()+" is running", "http", instance.HTTP) }
+		return node.Run(cmd.Context(), config)
+	}
+	return cmd
+}

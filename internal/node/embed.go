@@ -1,0 +1,32 @@
+package node
+
+import (
+	"path/filepath"
+
+	"github.com/nats-io/nats.go"
+
+	"mirwatch/internal/access"
+	"mirwatch/internal/bus"
+)
+
+func (n *node) embed() error {
+	unlock, err := n.Data.Lock()
+	if err != nil {
+		return err
+	}
+	n.onStop(unlock)
+	n.gate = &access.Gate{AdminToken: n.Token}
+	server, err := bus.Embed(filepath.Join(string(n.Data), "nats"), n.NATSListen, n.gate)
+	if err != nil {
+		return err
+	}
+	n.onStop(server.Close)
+	n.NATS.URL, n.NATS.NATS = server.ClientURL(), []nats.Option{nats.Token(n.Token)}
+	return nil
+}
+
+// openAccess opens the tokens that the services accept.
+func (n *node) openAccess(control *bus.Bus) (err error) {
+	n.tokens, err = access.Open(n.ctx, control, n.Token)
+	return err
+}

@@ -1,0 +1,203 @@
+// Package node starts and stops one process's share of the services, in the order that they depend on each other.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+
+	"mirwatch/internal/access"
+	"mirwatch/internal/api"
+	"mirwatch/internal/bus"
+	"mirwatch/internal/ingestor"
+	"mirwatch/internal/notifier"
+	"mirwatch/internal/replica"
+	"mirwatch/internal/scorer"
+	"mirwatch/internal/web"
+)
+
+// Config says what a process runs. A service whose field is nil is left to other processes.
+type Config struct {
+	Data       DataDir
+	NATS       bus.Options // without a URL, a server is embedded and keeps its store in Data
+	NATSListen string
+	Token      string // the administrator's
+	Listed     bool   // commands on this machine find it with no flags
+
+	Ingestor *ingestor.Config
+	Scorer   *scorer.Config
+	Notifier *notifier.Config
+	Web      *web.Config
+	HTTP     string // the gateway's address
+
+	// Load runs once the ingestor answers and before anything is scored, so that what it loads is one revision.
+	Load func(context.Context, api.Client) error
+	// Ready runs once every service has started.
+	Ready func(Instance)
+}
+
+// node is a running process.
+type node struct {
+	Config
+	ctx    context.Context // ends when the process is told to stop, or a service fails
+	fail   context.CancelCauseFunc
+	stops  []func() // run in reverse
+	tokens *access.Tokens
+	gate   *access.Gate // nil on an outside server
+}
+
+// Run serves until ctx ends or a service fails.
+func Run(ctx context.Context, config Config) error {
+	n := &node{Config: config}
+	n.ctx, n.fail = context.WithCancelCause(ctx)
+	defer n.fail(nil)
+	if err := n.start(); err != nil {
+		n.fail(err)
+	}
+	<-n.ctx.Done()
+	for i := len(n.stops) - 1; i >= 0; i-- {
+		n.stops[i]()
+	}
+	if err := context.Cause(n.ctx); !errors.Is(err, context.Cause(ctx)) {
+		return err
+	}
+	return nil
+}
+
+func (n *node) onStop(stop func()) { n.stops = append(n.stops, stop) }
+
+func (n *node) start() (err error) {
+	embedded := n.NATS.URL == ""
+	if embedded {
+		if err := n.embed(); err != nil {
+			return err
+		}
+	}
+	instance := Instance{NATS: n.NATS.URL}
+	if n.Web != nil { // a busy port should fail before any long work
+		if n.Web.Listener, err = net.Listen("tcp", n.HTTP); err != nil {
+			return fmt.Errorf("%w; choose another address with --http", err)
+		}
+		n.onStop(func() { n.Web.Listener.Close() })
+		instance.HTTP = "http://" + n.Web.Listener.Addr().String()
+	}
+	control, err := n.dial("log")
+	if err != nil {
+		return err
+	}
+	if err := n.openAccess(control); err != nil {
+		return err
+	}
+	if embedded { // nobody else can be scoring, so what is not served here is not served
+		if err := n.serveOnly(control); err != nil {
+			return err
+		}
+	}
+	if err := n.startServices(control); err != nil {
+		return err
+	}
+	if embedded {
+		withdraw, err := n.Data.announce(instance, n.Listed)
+		if err != nil {
+			return err
+		}
+		n.onStop(withdraw)
+	}
+	n.Ready(instance)
+	return nil
+}
+
+func (n *node) dial(name string) (*bus.Bus, error) {
+	b, err := bus.Connect(name, n.NATS)
+	if err == nil {
+		n.onStop(b.Close)
+	}
+	return b, err
+}
+
+func (n *node) serveOnly(b *bus.Bus) error {
+	registry, err := b.Registry(n.ctx)
+	if err != nil || n.Scorer == nil {
+		return err
+	}
+	return registry.Change(n.ctx, func(served []string) []string {
+		return slices.DeleteFunc(served, func(model string) bool { return !slices.Contains(n.Scorer.Models, model) })
+	})
+}
+
+func (n *node) startServices(control *bus.Bus) (err error) {
+	var log *replica.Replica
+	if n.Ingestor != nil || n.Scorer != nil || n.Notifier != nil {
+		if log, err = replica.Open(n.ctx, control); err != nil {
+			return err
+		}
+		n.launch(func(ctx context.Context, ready func()) error { ready(); return log.Follow(ctx) })
+	}
+	if c := n.Ingestor; c != nil {
+		n.launchOn("ingestor", func(ctx context.Context, b *bus.Bus, ready func()) error {
+			c.Bus, c.Log, c.Tokens, c.Ready = b, log, n.tokens, ready
+			return ingestor.Run(ctx, *c)
+		})
+	}
+	if n.Load != nil && n.ctx.Err() == nil {
+		if err := n.Load(n.ctx, api.Client{Conn: control.Conn, Token: n.Token}); err != nil {
+			return err
+		}
+	}
+	if c := n.Scorer; c != nil {
+		n.launch(func(ctx context.Context, ready func()) error {
+			c.Log, c.Tokens, c.Ready = log, n.tokens, ready
+			c.Dial = func(name string) (*bus.Bus, error) { return bus.Connect(name, n.NATS) }
+			return scorer.Run(ctx, *c)
+		})
+	}
+	if c := n.Notifier; c != nil {
+		n.launchOn("notifier", func(ctx context.Context, b *bus.Bus, ready func()) error {
+			c.Bus, c.Log, c.Tokens, c.Ready = b, log, n.tokens, ready
+			return notifier.Run(ctx, *c)
+		})
+	}
+	if c := n.Web; c != nil {
+		n.launchOn("gateway", func(ctx context.Context, b *bus.Bus, ready func()) error {
+			c.Bus, c.Tokens = b, n.tokens
+			ready()
+			return web.Run(ctx, *c)
+		})
+	}
+	return context.Cause(n.ctx)
+}
+
+// launch starts a service and waits until it is ready. It gets a context of its own, so that it outlives the services
+// started after it, which may need it to finish their requests.
+func (n *node) launch(run func(ctx context.Context, ready func()) error) {
+	if n.ctx.Err() != nil {
+		return
+	}
+	ctx, stop := context.WithCancel(context.WithoutCancel(n.ctx))
+	ready, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := run(ctx, func() { close(ready) }); ctx.Err() == nil {
+			n.fail(err)
+		}
+	}()
+	n.onStop(func() { stop(); <-done })
+	select {
+	case <-ready:
+	case <-n.ctx.Done():
+	}
+}
+
+// launchOn is launch for a service with one connection of its own.
+func (n *node) launchOn(name string, run func(ctx context.Context, b *bus.Bus, ready func()) error) {
+	n.launch(func(ctx context.Context, ready func()) error {
+		b, err := bus.Connect(name, n.NATS)
+		if err != nil {
+			return err
+		}
+		defer b.Close()
+		return run(ctx, b, ready)
+	})
+}

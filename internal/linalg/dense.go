@@ -23,6 +23,30 @@ func (m *Dense) Grow(rows, columns int) {
 // Row returns row i itself, not a copy.
 func (m *Dense) Row(i int) []float64 { return m.data[i*m.stride:][:m.columns] }
 
+// AddRows adds each row, times its weight, to dst. Rows of weight 0 cost nothing.
+func (m *Dense) AddRows(dst, weights []float64) {
+	for i, weight := range weights {
+		if weight != 0 {
+			AddScaled(dst, weight, m.Row(i))
+		}
+	}
+}
+
+// AddToColumns adds x to each of the given columns.
+func (m *Dense) AddToColumns(columns []int32, x []float64) {
+	Each(m.rows/Block, func(p int) {
+		for i, v := range x[p*Block:][:Block] {
+			if v == 0 {
+				continue
+			}
+			row := m.Row(p*Block + i)
+			for _, j := range columns {
+				row[j] += v
+			}
+		}
+	})
+}
+
 // Panels is a matrix that gives its columns a block at a time.
 type Panels interface {
 	// Panel copies columns Block·p to Block·(p+1) into dst, row after row.
@@ -49,7 +73,7 @@ func (row Rows) Panel(p int, dst []float64) {
 		row(p*Block+i, rows.Data[i*n:][:n])
 	}
 	for at := 0; at < n; at += Block {
-		transpose(dst[at*Block:], Block, rows.Data[at:], n)
+		fast.transpose(dst[at*Block:], Block, rows.Data[at:], n)
 	}
 }
 
@@ -58,9 +82,9 @@ type Sparse [][]int32
 
 // MulVec sets dst to a·x.
 func (a Sparse) MulVec(dst, x []float64) {
-	for i, ones := range a {
+	for i, columns := range a {
 		sum := 0.0
-		for _, j := range ones {
+		for _, j := range columns {
 			sum += x[j]
 		}
 		dst[i] = sum
@@ -73,17 +97,17 @@ func (m *Dense) Mul(a Sparse, s Panels) {
 		panel := Borrow(m.columns * Block)
 		defer panel.Release()
 		s.Panel(p, panel.Data)
-		for i, ones := range a {
-			sumRows(m.data[i*m.stride+p*Block:], panel.Data, Block, ones)
+		for i, columns := range a {
+			fast.sumRows(m.data[i*m.stride+p*Block:], panel.Data, Block, columns)
 		}
 	})
 }
 
 // MulTransposed sets m, which has its final size, to (a·s)ᵀ. s is square.
-func (m *Dense) MulTransposed(a Sparse, s Panels) { m.foldTransposed(a, s, sumRows) }
+func (m *Dense) MulTransposed(a Sparse, s Panels) { m.foldTransposed(a, s, fast.sumRows) }
 
 // MaxTransposed is MulTransposed with the largest term, or 0 if that is larger, in place of each sum.
-func (m *Dense) MaxTransposed(a Sparse, s Panels) { m.foldTransposed(a, s, maxRows) }
+func (m *Dense) MaxTransposed(a Sparse, s Panels) { m.foldTransposed(a, s, fast.maxRows) }
 
 func (m *Dense) foldTransposed(a Sparse, s Panels, fold func(dst, src []float64, stride int, rows []int32)) {
 	Each(m.rows/Block, func(p int) {
@@ -92,10 +116,10 @@ func (m *Dense) foldTransposed(a Sparse, s Panels, fold func(dst, src []float64,
 		out, panel := scratch.Data[:tile], scratch.Data[tile:]
 		s.Panel(p, panel)
 		for at := 0; at < m.columns; at += Block {
-			for i, ones := range a[at:][:Block] {
-				fold(out[i*Block:], panel, Block, ones)
+			for i, columns := range a[at:][:Block] {
+				fold(out[i*Block:], panel, Block, columns)
 			}
-			transpose(m.data[p*Block*m.stride+at:], m.stride, out, Block)
+			fast.transpose(m.data[p*Block*m.stride+at:], m.stride, out, Block)
 		}
 	})
 }

@@ -28,7 +28,7 @@ func (s *Symmetric) InvertDefinite() bool {
 			return false
 		}
 		clear(solved)
-		mulAdd(solved, Block, column, Block, 1, pivot, n, Block)
+		fast.mulAdd(solved, Block, column, Block, 1, pivot, n, Block)
 		// Swept rows and columns are stored with the signs that leave the inverse, not its negative, at the end.
 		s.eachPanel(func(p int) {
 			if p == k {
@@ -37,18 +37,16 @@ func (s *Symmetric) InvertDefinite() bool {
 			factor := Borrow(2 * tile)
 			defer factor.Release()
 			mirrored, negated := factor.Data[:tile], factor.Data[tile:]
-			transpose(mirrored, Block, solved[p*tile:], Block)
+			fast.transpose(mirrored, Block, solved[p*tile:], Block)
 			if p < k {
-				mulAdd(s.panels[p], Block, column, Block, 1, mirrored, (p+1)*Block, Block)
+				fast.mulAdd(s.panels[p], Block, column, Block, 1, mirrored, (p+1)*Block, Block)
 				return
 			}
-			clear(negated)
-			AddScaled(negated, -1, mirrored)
-			mulAdd(s.panels[p], Block, column, Block, 1, negated, (p+1)*Block, Block)
+			Scale(negated, -1, mirrored)
+			fast.mulAdd(s.panels[p], Block, column, Block, 1, negated, (p+1)*Block, Block)
 			copy(s.tile(k, p), mirrored)
 		})
-		clear(s.panels[k])
-		AddScaled(s.panels[k][:k*tile], -1, solved)
+		Scale(s.panels[k][:k*tile], -1, solved)
 		copy(s.tile(k, k), pivot)
 	}
 	return true

@@ -1,5 +1,7 @@
 package linalg
 
+import "slices"
+
 // Symmetric is a symmetric matrix that can grow without being copied. The zero value is empty.
 //
 // It stores the tiles on and above the diagonal. Panel p holds columns Block·p to Block·(p+1), row after row, from
@@ -53,7 +55,7 @@ func (s *Symmetric) SetRow(i int, row []float64) {
 func (s *Symmetric) Panel(p int, dst []float64) {
 	copy(dst, s.panels[p])
 	for q := p + 1; q < len(s.panels); q++ {
-		transpose(dst[q*tile:], Block, s.tile(p, q), Block)
+		fast.transpose(dst[q*tile:], Block, s.tile(p, q), Block)
 	}
 }
 
@@ -64,13 +66,13 @@ func (s *Symmetric) EditRows(edit func(i int, row []float64)) {
 		rows := Borrow(n * Block)
 		defer rows.Release()
 		for q := range p + 1 {
-			transpose(rows.Data[q*Block:], n, s.tile(q, p), Block)
+			fast.transpose(rows.Data[q*Block:], n, s.tile(q, p), Block)
 		}
 		for i := range Block {
 			edit(p*Block+i, rows.Data[i*n:][:n])
 		}
 		for q := range p + 1 {
-			transpose(s.tile(q, p), Block, rows.Data[q*Block:], n)
+			fast.transpose(s.tile(q, p), Block, rows.Data[q*Block:], n)
 		}
 	})
 }
@@ -79,8 +81,8 @@ func (s *Symmetric) EditRows(edit func(i int, row []float64)) {
 func (s *Symmetric) MulSymmetrised(a Sparse, m *Dense) {
 	// The first pass fills each panel. The second adds the mirror image of the product's tiles below the diagonal.
 	s.eachPanel(func(p int) {
-		for i, ones := range a[:(p+1)*Block] {
-			sumRows(s.panels[p][i*Block:], m.data[p*Block:], m.stride, ones)
+		for i, columns := range a[:(p+1)*Block] {
+			fast.sumRows(s.panels[p][i*Block:], m.data[p*Block:], m.stride, columns)
 		}
 	})
 	Each(len(s.panels), func(p int) {
@@ -88,24 +90,44 @@ func (s *Symmetric) MulSymmetrised(a Sparse, m *Dense) {
 		defer scratch.Release()
 		product, mirrored := scratch.Data[:tile], scratch.Data[tile:]
 		for q := p; q < len(s.panels); q++ {
-			for i, ones := range a[q*Block:][:Block] {
-				sumRows(product[i*Block:], m.data[p*Block:], m.stride, ones)
+			for i, columns := range a[q*Block:][:Block] {
+				fast.sumRows(product[i*Block:], m.data[p*Block:], m.stride, columns)
 			}
-			transpose(mirrored, Block, product, Block)
+			fast.transpose(mirrored, Block, product, Block)
 			AddScaled(s.tile(p, q), 1, mirrored)
 		}
 	})
 }
 
-// MulVec sets dst to s·x.
+// MulVec sets dst to s·x. Both may hold several vectors, one after the other, which costs one pass over s.
 func (s *Symmetric) MulVec(dst, x []float64) {
 	clear(dst)
+	unused := Borrow(Block)
+	defer unused.Release()
+	clear(unused.Data)
+	n := s.Size()
 	for p, panel := range s.panels {
+		for at := 0; at < len(x); at += n {
+			x, y, above := x[at:][:n], dst[at:][:n], p*Block
+			fast.mulPanel(y[:above], x, y[above:], x[above:], panel)
+			fast.mulPanel(unused.Data, x[above:], y[above:], x[above:], panel[p*tile:]) // the diagonal tile counts once
+		}
+	}
+}
+
+// RowSquares sets dst to the squared length of each row.
+func (s *Symmetric) RowSquares(dst []float64) {
+	clear(dst)
+	for p, panel := range s.panels {
+		own := dst[p*Block:][:Block]
 		for i := range (p + 1) * Block {
-			AddScaled(dst[p*Block:][:Block], x[i], panel[i*Block:])
+			row := panel[i*Block:][:Block]
+			fast.combineProducts(own, 1, row, row, 1, own, ones)
 			if i < p*Block {
-				dst[i] += Dot(x[p*Block:][:Block], panel[i*Block:])
+				dst[i] += fast.dot(row, row)
 			}
 		}
 	}
 }
+
+var ones = slices.Repeat([]float64{1}, Block)

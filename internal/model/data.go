@@ -36,9 +36,10 @@ type Record struct {
 
 // Delta is what some changes did to the data.
 type Delta struct {
-	Refit            bool  // the model's state is of no use: this is its first update, or the last one failed
-	Evidence         bool  // some evidence was added or removed
-	Diseases, MiRNAs []int // the slots whose profile was touched, ascending
+	Refit            bool              // the model's state is of no use: this is its first update, or the last one failed
+	Evidence         bool              // some evidence was added or removed
+	Diseases, MiRNAs []int             // the slots whose profile was touched, ascending
+	Flips            []similarity.Flip // in order; a cell may flip more than once
 }
 
 // Data is the standing evidence, the association matrix that follows from it, and its similarities.
@@ -140,7 +141,7 @@ func (d *Data) Apply(changes []Change) Delta {
 	for _, f := range flips {
 		diseases[f.Disease], mirnas[f.MiRNA] = true, true
 	}
-	delta.Diseases, delta.MiRNAs = marked(diseases), marked(mirnas)
+	delta.Diseases, delta.MiRNAs, delta.Flips = marked(diseases), marked(mirnas), flips
 	return delta
 }
 

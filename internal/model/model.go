@@ -32,6 +32,16 @@ type Term struct {
 	Similarity, Value float64
 }
 
+// Unmoved reports whether a delta is sure to leave all of a model's scores as they are.
+func Unmoved(m Model, delta Delta) bool {
+	switch m.(type) {
+	case *rls, *nsim, popularity: // these see pairs, not papers
+		return !delta.Refit && len(delta.Flips) == 0
+	default:
+		return !delta.Refit && !delta.Evidence
+	}
+}
+
 var models = []struct {
 	name  string
 	build func(*Data) Model

@@ -20,24 +20,82 @@ type nsim struct {
 type space struct {
 	similar      linalg.Symmetric
 	squares      []float64 // the squared length of each row of similar
-	perSimilar   []float64
-	perAssociate []float64 // 1 / length of the slot's profile
+	perSimilar   []float64 // 1 / that length
+	perAssociate []float64 // 1 / the length of the slot's profile
 }
 
 func newNSIM(data *Data) *nsim { return &nsim{data: data} }
 
-func (n *nsim) Update(Delta) error {
+func (n *nsim) Update(delta Delta) error {
 	diseases, mirnas := n.data.Diseases, n.data.MiRNAs
 	n.byDisease.Grow(diseases.Slots(), mirnas.Slots())
 	n.byMiRNA.Grow(diseases.Slots(), mirnas.Slots())
-	n.diseases.similar.Grow(diseases.Slots(), 0)
-	n.diseases.similar.EditRows(n.diseaseRow)
-	n.data.Similar.Functional().Fill(&n.mirnas.similar, func(int, []float64) {})
-	n.byDisease.MulTransposed(mirnas.Profiles, &n.diseases.similar)
-	n.byMiRNA.Mul(diseases.Profiles, &n.mirnas.similar)
+	n.diseases.grow(diseases.Slots())
+	n.mirnas.grow(mirnas.Slots())
+	// Past about one flip for every 32 entities, a fit is cheaper than the updates.
+	refit := delta.Refit || 32*len(delta.Flips) > diseases.Slots()+mirnas.Slots()
+	linalg.Each(2, func(side int) {
+		switch {
+		case side == 0 && refit:
+			n.data.Similar.Functional().Fill(&n.mirnas.similar, func(int, []float64) {})
+			n.byMiRNA.Mul(diseases.Profiles, &n.mirnas.similar)
+			n.mirnas.similar.RowSquares(n.mirnas.squares)
+		case refit:
+			n.diseases.similar.EditRows(n.diseaseRow)
+			n.byDisease.MulTransposed(mirnas.Profiles, &n.diseases.similar)
+			n.diseases.similar.RowSquares(n.diseases.squares)
+		case side == 0:
+			n.updateDiseaseSpace(delta)
+		default:
+			n.updateMiRNASpace(delta)
+		}
+	})
 	n.diseases.measure(diseases)
 	n.mirnas.measure(mirnas)
 	return nil
+}
+
+// updateDiseaseSpace moves SD·A first to the new A, then to the new SD, which differs only in the touched rows and columns.
+func (n *nsim) updateDiseaseSpace(delta Delta) {
+	size := n.data.Diseases.Slots()
+	scratch := linalg.Borrow(2 * size)
+	defer scratch.Release()
+	row, change := scratch.Data[:size], scratch.Data[size:]
+	for _, f := range delta.Flips {
+		n.diseases.similar.Row(f.Disease, row)
+		for d, v := range row {
+			n.byDisease.Row(d)[f.MiRNA] += f.Sign() * v
+		}
+	}
+	for _, d := range delta.Diseases {
+		n.diseaseRow(d, row)
+		n.diseases.replace(d, row, change)
+		n.byDisease.AddToColumns(n.data.Diseases.Profiles[d], change)
+		n.data.MiRNAs.Profiles.MulVec(n.byDisease.Row(d), row)
+	}
+}
+
+// updateMiRNASpace is the mirror image of updateDiseaseSpace, for A·MM.
+func (n *nsim) updateMiRNASpace(delta Delta) {
+	size := n.data.MiRNAs.Slots()
+	scratch := linalg.Borrow(2*size + n.data.Diseases.Slots())
+	defer scratch.Release()
+	row, change, column := scratch.Data[:size], scratch.Data[size:2*size], scratch.Data[2*size:]
+	for _, f := range delta.Flips {
+		n.mirnas.similar.Row(f.MiRNA, row)
+		linalg.AddScaled(n.byMiRNA.Row(f.Disease), f.Sign(), row)
+	}
+	for _, m := range delta.MiRNAs {
+		n.data.Similar.Functional().Row(m, row)
+		n.mirnas.replace(m, row, change)
+		for _, d := range n.data.MiRNAs.Profiles[m] {
+			linalg.AddScaled(n.byMiRNA.Row(int(d)), 1, change)
+		}
+		n.data.Diseases.Profiles.MulVec(column, row)
+		for d, v := range column {
+			n.byMiRNA.Row(d)[m] = v
+		}
+	}
 }
 
 // diseaseRow writes a row of SD.
@@ -49,13 +107,25 @@ func (n *nsim) diseaseRow(d int, dst []float64) {
 	}
 }
 
+func (s *space) grow(slots int) {
+	s.similar.Grow(slots, 0)
+	more := make([]float64, slots-len(s.squares))
+	s.squares, s.perSimilar, s.perAssociate = append(s.squares, more...), append(s.perSimilar, more...), append(s.perAssociate, more...)
+}
+
+// replace sets row and column i of the similarities, and writes by how much they changed.
+func (s *space) replace(i int, row, change []float64) {
+	s.similar.Row(i, change)
+	for j, old := range change {
+		s.squares[j] += row[j]*row[j] - old*old
+		change[j] = row[j] - old
+	}
+	s.squares[i] = linalg.Dot(row, row)
+	s.similar.SetRow(i, row)
+}
+
 func (s *space) measure(side *similarity.Side) {
-	n := side.Slots()
-	s.squares, s.perSimilar, s.perAssociate = make([]float64, n), make([]float64, n), make([]float64, n)
-	row := make([]float64, n)
 	for i, profile := range side.Profiles {
-		s.similar.Row(i, row)
-		s.squares[i] = linalg.Dot(row, row)
 		s.perSimilar[i], s.perAssociate[i] = perLength(s.squares[i]), perLength(float64(len(profile)))
 	}
 }
@@ -87,11 +157,9 @@ func (n *nsim) Scores(disease Disease, dst []float64) {
 		return
 	}
 	d, alpha := disease.Slot, n.data.Settings.Alpha
-	a, b := alpha*n.diseases.perAssociate[d], (1-alpha)*n.diseases.perSimilar[d]
-	x, y := n.byMiRNA.Row(d), n.byDisease.Row(d)
-	for m := range x {
-		dst[m] = a*x[m]*n.mirnas.perSimilar[m] + b*y[m]*n.mirnas.perAssociate[m]
-	}
+	linalg.CombineProducts(dst,
+		alpha*n.diseases.perAssociate[d], n.byMiRNA.Row(d), n.mirnas.perSimilar,
+		(1-alpha)*n.diseases.perSimilar[d], n.byDisease.Row(d), n.mirnas.perAssociate)
 }
 
 func (n *nsim) Explain(disease Disease, mirna int) []Term {

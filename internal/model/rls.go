@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"sync"
 
 	"mirwatch/internal/linalg"
 )
@@ -11,8 +12,9 @@ import (
 type rls struct {
 	data             *Data
 	diseases, mirnas inverse
-	byDisease        linalg.Dense // (Kd + λI)⁻¹·A
-	byMiRNA          linalg.Dense // A·(Km + λI)⁻¹
+	byDisease        linalg.Dense     // (Kd + λI)⁻¹·A
+	byMiRNA          linalg.Dense     // A·(Km + λI)⁻¹
+	background       func() []float64 // emptyProfileTerm, worked out when first needed
 }
 
 func newRLS(data *Data) *rls {
@@ -45,6 +47,10 @@ func (r *rls) Update(delta Delta) error {
 	diseases, mirnas, similar := r.data.Diseases, r.data.MiRNAs, r.data.Similar
 	r.byDisease.Grow(diseases.Slots(), mirnas.Slots())
 	r.byMiRNA.Grow(diseases.Slots(), mirnas.Slots())
+	if !delta.Refit && len(delta.Flips) == 0 && r.diseases.covers(similar.Diseases) && r.mirnas.covers(similar.MiRNAs) {
+		return nil
+	}
+	r.background = sync.OnceValue(r.emptyProfileTerm)
 	var errs [2]error
 	linalg.Each(2, func(side int) {
 		if side == 0 {
@@ -58,40 +64,49 @@ func (r *rls) Update(delta Delta) error {
 	return cmp.Or(errs[:]...)
 }
 
-// isolatedRow writes the row that Kd would have for a disease with an empty profile.
-func (r *rls) isolatedRow(disease string, dst []float64) {
-	clear(dst)
-	r.data.Similar.AddSemantic(dst, disease, 0.25, 0.25)
-	r.diseases.gaussian.Add(dst, -1, 0.5)
+// emptyProfileTerm returns the part of k·(Kd + λI)⁻¹·A that all isolated diseases share: that of the Gaussian kernel.
+func (r *rls) emptyProfileTerm() []float64 {
+	kernel, term := make([]float64, r.data.Diseases.Slots()), make([]float64, r.data.MiRNAs.Slots())
+	r.diseases.gaussian.Add(kernel, -1, 0.5)
+	r.byDisease.AddRows(term, kernel)
+	return term
 }
 
 // halves writes a disease's row of H(Kd)·A and of A·H(Km). The second is 0 for an isolated disease.
 func (r *rls) halves(disease Disease, byDisease, byMiRNA []float64) {
-	clear(byDisease)
-	clear(byMiRNA)
 	if disease.Isolated() {
-		row := linalg.Borrow(r.data.Diseases.Slots())
-		defer row.Release()
-		r.isolatedRow(disease.Name, row.Data)
-		for d, k := range row.Data {
-			linalg.AddScaled(byDisease, k, r.byDisease.Row(d))
-		}
+		clear(byMiRNA)
+		r.isolatedHalf(disease.Name, byDisease)
 		return
 	}
-	linalg.AddScaled(byDisease, -r.data.Settings.Lambda, r.byDisease.Row(disease.Slot))
-	linalg.AddScaled(byMiRNA, -r.data.Settings.Lambda, r.byMiRNA.Row(disease.Slot))
+	linalg.Scale(byDisease, -r.data.Settings.Lambda, r.byDisease.Row(disease.Slot))
+	linalg.Scale(byMiRNA, -r.data.Settings.Lambda, r.byMiRNA.Row(disease.Slot))
 	for _, m := range r.data.Diseases.Profiles[disease.Slot] {
 		byDisease[m]++
 		byMiRNA[m]++
 	}
 }
 
+// isolatedHalf writes k·(Kd + λI)⁻¹·A, where k is the row that Kd would have for a disease with an empty profile.
+func (r *rls) isolatedHalf(disease string, dst []float64) {
+	semantic := linalg.Borrow(r.data.Diseases.Slots())
+	defer semantic.Release()
+	clear(semantic.Data)
+	r.data.Similar.AddSemantic(semantic.Data, disease, 0.25, 0.25)
+	copy(dst, r.background())
+	r.byDisease.AddRows(dst, semantic.Data)
+}
+
 func (r *rls) Scores(disease Disease, dst []float64) {
-	other := linalg.Borrow(len(dst))
-	defer other.Release()
-	r.halves(disease, dst, other.Data)
-	for m, v := range other.Data {
-		dst[m] = (dst[m] + v) / 2
+	if disease.Isolated() {
+		r.isolatedHalf(disease.Name, dst)
+		linalg.Scale(dst, 0.5, dst)
+		return
+	}
+	weight := -r.data.Settings.Lambda / 2
+	linalg.Combine(dst, weight, r.byDisease.Row(disease.Slot), weight, r.byMiRNA.Row(disease.Slot))
+	for _, m := range r.data.Diseases.Profiles[disease.Slot] {
+		dst[m]++
 	}
 }
 
@@ -99,7 +114,8 @@ func (r *rls) Explain(disease Disease, mirna int) []Term {
 	var terms []Term
 	kernel, weights := make([]float64, r.data.Diseases.Slots()), make([]float64, r.data.Diseases.Slots())
 	if d := disease.Slot; disease.Isolated() {
-		r.isolatedRow(disease.Name, kernel)
+		r.data.Similar.AddSemantic(kernel, disease.Name, 0.25, 0.25)
+		r.diseases.gaussian.Add(kernel, -1, 0.5)
 		r.diseases.current.MulVec(weights, kernel)
 	} else {
 		r.diseases.explain(d, kernel, weights)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"mirwatch/internal/linalg"
 	"mirwatch/internal/model"
@@ -47,7 +46,6 @@ type Board struct {
 	excluded []bool  // by miRNA slot
 	barred   []int32 // the miRNA slots that are no disease's candidates
 	diffs    []Diff
-	rankers  sync.Pool
 }
 
 type restoredList struct {
@@ -64,7 +62,6 @@ func NewBoard(modelName string, s model.Settings, k model.Knowledge, depth int) 
 		return nil, fmt.Errorf("the depth of a list must be at least 1, not %d", depth)
 	}
 	b := &Board{modelName: modelName, depth: depth, restored: map[string]restoredList{}}
-	b.rankers.New = func() any { return new(ranker) }
 	if err := b.reset(s, k); err != nil {
 		return nil, err
 	}
@@ -114,12 +111,13 @@ func (b *Board) Update(changes []model.Change) ([]Diff, error) {
 	for _, name := range b.watched {
 		b.list(name).watched = true
 	}
+	moved := !model.Unmoved(b.model, delta)
 	const batch = 16 // lists per job
 	linalg.Each((len(b.lists)+batch-1)/batch, func(job int) {
-		r := b.rankers.Get().(*ranker)
-		defer b.rankers.Put(r)
+		r := rankers.Get().(*ranker)
+		defer rankers.Put(r)
 		for _, l := range b.lists[job*batch : min((job+1)*batch, len(b.lists))] {
-			b.refresh(l, r)
+			b.refresh(l, moved, r)
 		}
 	})
 	b.diffs = b.diffs[:0]
@@ -140,7 +138,7 @@ func (b *Board) find(disease string) (int, bool) {
 func (b *Board) list(disease string) *list {
 	at, found := b.find(disease)
 	if !found {
-		b.lists = slices.Insert(b.lists, at, &list{Diff: Diff{Disease: disease}})
+		b.lists = slices.Insert(b.lists, at, &list{Diff: Diff{Disease: disease}, slot: -1})
 	}
 	return b.lists[at]
 }
@@ -148,7 +146,7 @@ func (b *Board) list(disease string) *list {
 func (b *Board) adoptRestored() {
 	for disease, restored := range b.restored {
 		l := b.list(disease)
-		*l = list{Diff: Diff{Disease: disease, Isolated: restored.isolated}, exists: true}
+		*l = list{Diff: Diff{Disease: disease, Isolated: restored.isolated}, slot: -1, length: len(restored.mirnas), exists: true}
 		for _, mirna := range restored.mirnas {
 			l.slots = append(l.slots, int32(b.data.MiRNAs.Intern(mirna)))
 		}
@@ -171,8 +169,8 @@ func (b *Board) compact() ([]Diff, error) {
 		standing = append(standing, model.Evidence{Disease: diseases[r.Disease], MiRNA: mirnas[r.MiRNA], PMID: r.PMID})
 	}
 	for _, l := range b.lists {
-		names := make([]string, len(l.slots))
-		for i, slot := range l.slots {
+		names := make([]string, l.length)
+		for i, slot := range l.slots[:l.length] {
 			names[i] = mirnas[slot]
 		}
 		b.Restore(l.Disease, names, l.Isolated)
@@ -198,11 +196,7 @@ func (b *Board) barCandidates() {
 
 // candidates returns a disease's scores in the ranker's space, with every slot that is no candidate barred.
 func (b *Board) candidates(disease model.Disease, r *ranker) []float64 {
-	n := b.data.MiRNAs.Slots()
-	if len(r.scores) != n {
-		r.scores, r.was = make([]float64, n), make([]int32, n)
-	}
-	scores := r.scores
+	scores := r.row(b.data.MiRNAs.Slots())
 	b.model.Scores(disease, scores)
 	for _, m := range b.barred {
 		scores[m] = barred

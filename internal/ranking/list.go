@@ -1,55 +1,85 @@
 package ranking
 
-import "slices"
+import "mirwatch/internal/model"
 
 // list is one disease's top list. Its Diff is that of its last change.
 type list struct {
 	Diff
-	slots                    []int32 // the miRNAs on the list
+	slot   int     // the disease's slot, once known; else -1
+	slots  []int32 // the miRNAs on the list, then those that are tied with its last
+	length int     // how many are on the list
+
 	exists, watched, changed bool
+	ranked                   bool // slots came from the model, not from Restore
 }
 
-// refresh ranks a disease anew and notes whether, and how, its list changed.
-func (b *Board) refresh(l *list, r *ranker) {
-	slot, live := b.data.Diseases.Find(l.Disease)
-	exists := live || l.watched && b.data.Similar.Knows(l.Disease)
-	isolated := !live
-	var best []entry
-	if exists {
-		disease, _ := b.data.Find(l.Disease)
-		best = r.rank(b.candidates(disease, r), b.data.MiRNAs.Names, b.depth)
-	} else {
-		isolated = l.Isolated
+// refresh notes whether, and how, a disease's list changed. moved says whether any score may have.
+func (b *Board) refresh(l *list, moved bool, r *ranker) {
+	if l.slot < 0 {
+		l.slot, _ = b.data.Diseases.Find(l.Disease)
 	}
-	l.changed = exists != l.exists || isolated != l.Isolated ||
-		!slices.EqualFunc(best, l.slots, func(e entry, slot int32) bool { return e.slot == slot })
-	if !l.changed {
+	disease, exists := model.Disease{Name: l.Disease, Slot: l.slot}, true
+	if l.slot < 0 || !b.data.Diseases.Live[l.slot] {
+		disease.Slot, exists = -1, l.watched && b.data.Similar.Knows(l.Disease)
+	}
+	if l.changed = exists != l.exists; !l.changed && !moved && l.ranked {
 		return
 	}
-	l.exists, l.Removed, l.Isolated = exists, !exists, isolated
-	names := b.data.MiRNAs.Names
-	if len(r.was) < len(names) {
-		r.was = make([]int32, len(names))
+	var best []entry
+	if exists {
+		b.candidates(disease, r)
+		best = r.rank(b.data.MiRNAs.Names, b.depth, l.slots)
+		l.changed = l.changed || l.Isolated != disease.Isolated()
+		l.Isolated = disease.Isolated()
 	}
-	for i, m := range l.slots {
-		r.was[m] = int32(i + 1)
+	length := min(b.depth, len(best))
+	if l.changed = l.changed || !l.holds(best[:length]); l.changed {
+		b.describe(l, best[:length], r)
 	}
-	l.List, l.Moves = l.List[:0], l.Moves[:0]
+	l.exists, l.Removed, l.ranked, l.length = exists, !exists, true, length
+	l.slots = resized(l.slots, len(best))
 	for i, e := range best {
-		l.List = append(l.List, Candidate{names[e.slot], e.score})
-		if from := int(r.was[e.slot]); from != i+1 {
-			l.Moves = append(l.Moves, Move{MiRNA: names[e.slot], From: from, To: i + 1})
+		l.slots[i] = e.slot
+	}
+}
+
+// holds reports whether the list is just these entries.
+func (l *list) holds(entries []entry) bool {
+	if len(entries) != l.length {
+		return false
+	}
+	for i, slot := range l.slots[:len(entries)] {
+		if entries[i].slot != slot {
+			return false
 		}
-		r.was[e.slot] = 0
 	}
-	for i, m := range l.slots {
-		if r.was[m] != 0 {
-			l.Moves = append(l.Moves, Move{MiRNA: names[m], From: i + 1, Curated: b.data.Curated(slot, int(m))})
-			r.was[m] = 0
+	return true
+}
+
+// describe writes the Diff from the list to the entries.
+func (b *Board) describe(l *list, entries []entry, r *ranker) {
+	names, old := b.data.MiRNAs.Names, l.slots[:l.length]
+	r.was = resized(r.was, len(names))
+	was := r.was
+	for i, m := range old {
+		was[m] = int32(i + 1)
+	}
+	candidates, moves := resized(l.List, len(entries)), l.Moves[:0]
+	if len(old) == 0 {
+		moves = resized(moves, len(entries))[:0]
+	}
+	for i, e := range entries {
+		candidates[i] = Candidate{names[e.slot], e.score}
+		if from := int(was[e.slot]); from != i+1 {
+			moves = append(moves, Move{MiRNA: names[e.slot], From: from, To: i + 1})
+		}
+		was[e.slot] = 0
+	}
+	for i, m := range old {
+		if was[m] != 0 {
+			moves = append(moves, Move{MiRNA: names[m], From: i + 1, Curated: b.data.Curated(l.slot, int(m))})
+			was[m] = 0
 		}
 	}
-	l.slots = l.slots[:0]
-	for _, e := range best {
-		l.slots = append(l.slots, e.slot)
-	}
+	l.List, l.Moves = candidates, moves
 }

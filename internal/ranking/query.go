@@ -57,11 +57,12 @@ func (b *Board) Ranking(disease string, top int) ([]Candidate, bool) {
 		}
 		return nil, true
 	}
-	r := b.rankers.Get().(*ranker)
-	defer b.rankers.Put(r)
-	best := r.rank(b.candidates(d, r), b.data.MiRNAs.Names, top)
-	ranking := make([]Candidate, len(best))
-	for i, e := range best {
+	r := rankers.Get().(*ranker)
+	defer rankers.Put(r)
+	b.candidates(d, r)
+	best := r.rank(b.data.MiRNAs.Names, top, nil)
+	ranking := make([]Candidate, min(top, len(best)))
+	for i, e := range best[:len(ranking)] {
 		ranking[i] = Candidate{b.data.MiRNAs.Names[e.slot], e.score}
 	}
 	return ranking, true
@@ -73,7 +74,8 @@ func (b *Board) rankOf(disease model.Disease, mirna int, r *ranker) int {
 	if scores[mirna] == barred {
 		return 0
 	}
-	return 1 + slices.IndexFunc(r.rank(scores, b.data.MiRNAs.Names, len(scores)), func(e entry) bool { return int(e.slot) == mirna })
+	// The last of those that score as well is in the miRNA's tie group, which rank returns whole.
+	return 1 + slices.IndexFunc(r.rank(b.data.MiRNAs.Names, r.count(scores[mirna]), nil), func(e entry) bool { return int(e.slot) == mirna })
 }
 
 // ForMiRNA returns the curated diseases for which a miRNA is a candidate, best first.
@@ -82,8 +84,8 @@ func (b *Board) ForMiRNA(mirna string, top int) []Pair {
 	if !live || !b.fitted {
 		return nil
 	}
-	r := b.rankers.Get().(*ranker)
-	defer b.rankers.Put(r)
+	r := rankers.Get().(*ranker)
+	defer rankers.Put(r)
 	column := make([]float64, b.data.Diseases.Slots())
 	for d, live := range b.data.Diseases.Live {
 		if column[d] = barred; live {
@@ -91,7 +93,7 @@ func (b *Board) ForMiRNA(mirna string, top int) []Pair {
 		}
 	}
 	var pairs []Pair
-	for _, d := range Order(column, b.data.Diseases.Names, max(top, 0)) {
+	for _, d := range Order(column, b.data.Diseases.Names, top) {
 		pairs = append(pairs, Pair{b.data.Diseases.Names[d], mirna, column[d], b.rankOf(b.data.Disease(d), m, r)})
 	}
 	return pairs
@@ -102,14 +104,31 @@ func (b *Board) Best(top int) []Pair {
 	if !b.fitted || top < 1 {
 		return nil
 	}
+	r := rankers.Get().(*ranker)
+	defer rankers.Put(r)
+	// Once top pairs reach some score, those far below it are of no interest. A tie group would need a thousand
+	// distinct scores to span the margin.
+	const margin = 1000 * Tie
 	var pairs []Pair
-	for _, disease := range b.Diseases() {
-		ranking, _ := b.Ranking(disease, top)
-		for i, c := range ranking {
-			pairs = append(pairs, Pair{disease, c.MiRNA, c.Score, i + 1})
+	floor, kept := lowest, 0
+	byScore := func(a, b Pair) int { return cmp.Compare(b.Score, a.Score) }
+	for d, live := range b.data.Diseases.Live {
+		if !live {
+			continue
+		}
+		b.candidates(b.data.Disease(d), r)
+		best := r.rank(b.data.MiRNAs.Names, min(top, r.count(floor)), nil)
+		for i, e := range best[:min(top, len(best))] {
+			pairs = append(pairs, Pair{b.data.Diseases.Names[d], b.data.MiRNAs.Names[e.slot], e.score, i + 1})
+		}
+		if len(pairs)/2 >= max(top, kept) {
+			slices.SortFunc(pairs, byScore)
+			floor = pairs[top-1].Score - margin
+			pairs = slices.DeleteFunc(pairs, func(p Pair) bool { return p.Score < floor })
+			kept = len(pairs)
 		}
 	}
-	slices.SortFunc(pairs, func(a, b Pair) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortFunc(pairs, byScore)
 	for start, end := 0, 0; start < min(top, len(pairs)); start = end {
 		for end = start + 1; end < len(pairs) && pairs[end-1].Score-pairs[end].Score <= Tie; end++ {
 		}

@@ -10,39 +10,24 @@ import (
 	"mirwatch/internal/model"
 	"mirwatch/internal/ranking"
 	"mirwatch/internal/testing/realdata"
+	"mirwatch/internal/testing/resolved"
 )
 
-func readLines(t testing.TB, name string) []string {
-	text, err := os.ReadFile(realdata.Path(t, name))
+func readReal(t *testing.T, name string) ([]model.Evidence, map[string][]string) {
+	t.Helper()
+	evidence, err := resolved.Evidence(realdata.Path(t, "data/clean/"+name))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strings.Split(strings.TrimSpace(string(text)), "\n")
-}
-
-func readEvidence(t testing.TB, name string) (evidence []model.Evidence) {
-	for _, line := range readLines(t, name)[1:] {
-		fields := strings.Split(line, "\t")
-		pmid, err := strconv.ParseUint(fields[2], 10, 32)
-		if err != nil {
-			t.Fatal(err)
-		}
-		evidence = append(evidence, model.Evidence{MiRNA: fields[0], Disease: fields[1], PMID: uint32(pmid)})
+	mesh, err := resolved.MeSH(realdata.Path(t, "data/mesh/mtrees2023.bin"))
+	if err != nil {
+		t.Fatal(err)
 	}
-	return evidence
-}
-
-func readMeSH(t testing.TB) map[string][]string {
-	mesh := map[string][]string{}
-	for _, line := range readLines(t, "data/mesh/mtrees2023.bin") {
-		heading, number, _ := strings.Cut(strings.TrimSpace(line), ";")
-		mesh[heading] = append(mesh[heading], number)
-	}
-	return mesh
+	return evidence, mesh
 }
 
 func TestAgreesWithNumPy(t *testing.T) {
-	mesh, evidence := readMeSH(t), readEvidence(t, "data/clean/hmdd2.tsv")
+	evidence, mesh := readReal(t, "hmdd2.tsv")
 	for file, c := range map[string]struct {
 		model string
 		mesh  map[string][]string
@@ -56,12 +41,16 @@ func TestAgreesWithNumPy(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			want := readLines(t, "reference/expected/hmdd2-"+file+".tsv")[1:]
+			text, err := os.ReadFile(realdata.Path(t, "reference/expected/hmdd2-"+file+".tsv"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := strings.Split(strings.TrimSpace(string(text)), "\n")[1:]
 			for _, diff := range diffs {
 				for i, got := range diff.List {
 					fields := strings.Split(want[0], "\t")
 					score, _ := strconv.ParseFloat(fields[3], 64)
-					if diff.Disease != fields[0] || got.MiRNA != fields[2] || !(math.Abs(got.Score-score) < 1e-8) {
+					if diff.Disease != fields[0] || got.MiRNA != fields[2] || !(math.Abs(got.Score-score) < tolerance) {
 						t.Fatalf("%s, rank %d: got %v, want %s", diff.Disease, i+1, got, want[0])
 					}
 					want = want[1:]
@@ -70,6 +59,34 @@ func TestAgreesWithNumPy(t *testing.T) {
 			if len(want) > 0 {
 				t.Errorf("%d rows are missing", len(want))
 			}
+		})
+	}
+}
+
+func TestLastPairsOfHMDD3MatchTheTextbook(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes several seconds")
+	}
+	evidence, mesh := readReal(t, "hmdd3.tsv")
+	var pairs []model.Change
+	seen := map[model.Change]bool{}
+	for _, e := range evidence {
+		if pair := add(e.Disease, e.MiRNA, 0); !seen[pair] {
+			pairs, seen[pair] = append(pairs, pair), true
+		}
+	}
+	for _, name := range []string{"rls", "nsim"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a := audit(t, name, model.Defaults(), model.Knowledge{MeSH: mesh}, 20)
+			a.watch("Scurvy")
+			a.apply(pairs[:len(pairs)-2000]...)
+			for step, pair := range pairs[len(pairs)-2000:] {
+				if a.apply(pair); step%666 == 1 {
+					a.check()
+				}
+			}
+			t.Logf("largest error %.1e", a.worst)
 		})
 	}
 }

@@ -1,6 +1,10 @@
 package similarity
 
-import "mirwatch/internal/linalg"
+import (
+	"slices"
+
+	"mirwatch/internal/linalg"
+)
 
 // Functional is the similarity of two miRNAs by their diseases: the mean, over the diseases of both, of each
 // disease's greatest SS1 to a disease of the other miRNA.
@@ -11,8 +15,55 @@ type Functional struct {
 }
 
 func (f *Functional) update(flips []Flip) {
-	f.current = f.current && len(flips) == 0
-	f.closest.Grow(f.set.Diseases.Slots(), f.set.MiRNAs.Slots())
+	diseases, mirnas := f.set.Diseases, f.set.MiRNAs
+	// After many flips it is cheaper to start again, once it is needed.
+	if f.current = f.current && 8*len(flips) <= diseases.Slots(); !f.current {
+		return
+	}
+	f.closest.Grow(diseases.Slots(), mirnas.Slots())
+	row := linalg.Borrow(diseases.Slots())
+	defer row.Release()
+	raise := func(m, by int) {
+		f.set.ss1(by, row.Data)
+		for d, v := range row.Data {
+			if v > 0 {
+				f.closest.Row(d)[m] = max(f.closest.Row(d)[m], v)
+			}
+		}
+	}
+	var lowered []int
+	for _, flip := range flips {
+		if flip.Removed {
+			lowered = append(lowered, flip.MiRNA)
+		} else {
+			raise(flip.MiRNA, flip.Disease)
+		}
+	}
+	slices.Sort(lowered)
+	for _, m := range slices.Compact(lowered) {
+		for d := range diseases.Slots() {
+			f.closest.Row(d)[m] = 0
+		}
+		for _, d := range mirnas.Profiles[m] {
+			raise(m, int(d))
+		}
+	}
+	// The rows of diseases outside the matrix are not kept up, and a profile this short may just have joined.
+	for _, flip := range flips {
+		if len(diseases.Profiles[flip.Disease]) > len(flips) {
+			continue
+		}
+		f.set.ss1(flip.Disease, row.Data)
+		closest := f.closest.Row(flip.Disease)
+		clear(closest)
+		for d, v := range row.Data {
+			if v > 0 {
+				for _, m := range diseases.Profiles[d] {
+					closest[m] = max(closest[m], v)
+				}
+			}
+		}
+	}
 }
 
 // Row writes the similarities of miRNA m.

@@ -8,6 +8,14 @@ type Flip struct {
 	Removed        bool
 }
 
+// Sign returns what the flip added to the cell.
+func (f Flip) Sign() float64 {
+	if f.Removed {
+		return -1
+	}
+	return 1
+}
+
 // Set is all the similarities of one association matrix.
 type Set struct {
 	Diseases, MiRNAs *Side

@@ -28,7 +28,15 @@ type Side struct {
 func NewSides() (diseases, mirnas *Side) {
 	diseases, mirnas = &Side{slots: map[string]int{}}, &Side{slots: map[string]int{}}
 	diseases.other, mirnas.other = mirnas, diseases
+	diseases.addBlock() // so that no matrix is ever without rows or columns
+	mirnas.addBlock()
 	return diseases, mirnas
+}
+
+func (s *Side) addBlock() {
+	s.Names = append(s.Names, make([]string, linalg.Block)...)
+	s.Live = append(s.Live, make([]bool, linalg.Block)...)
+	s.Profiles = append(s.Profiles, make(linalg.Sparse, linalg.Block)...)
 }
 
 // Slots returns the length of a row over this side.
@@ -59,9 +67,7 @@ func (s *Side) Intern(name string) int {
 	}
 	slot = len(s.slots)
 	if slot == len(s.Names) {
-		s.Names = append(s.Names, make([]string, linalg.Block)...)
-		s.Live = append(s.Live, make([]bool, linalg.Block)...)
-		s.Profiles = append(s.Profiles, make(linalg.Sparse, linalg.Block)...)
+		s.addBlock()
 	}
 	s.slots[name], s.Names[slot] = slot, name
 	return slot

@@ -1,0 +1,106 @@
+// Command models times the models against a NumPy refit, and prints both sides and their ratios.
+//
+//	go run ./bench/models --python PYTHON --mesh mtrees.bin hmdd2.tsv hmdd3.tsv 2360x1900x38000
+//
+// An argument is a table with the columns mirna, disease and pmid, or the numbers of diseases, miRNAs and pairs of
+// synthetic data. Run it from the root of the repository.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"mirwatch/internal/linalg"
+	"mirwatch/internal/model"
+	"mirwatch/internal/replay"
+	"mirwatch/internal/synthetic"
+	"mirwatch/internal/testing/resolved"
+)
+
+var (
+	python   = pflag.String("python", "python3", "a Python with NumPy and SciPy; empty to leave the baseline out")
+	meshFile = pflag.String("mesh", "", "MeSH trees for the files")
+	models   = pflag.StringSlice("models", []string{"rls", "nsim"}, "the models to time")
+	last     = pflag.Int("last", 1000, "how many new pairs to stream")
+	runs     = pflag.Int("runs", 5, "how many refits the baseline's median is taken over")
+	seed     = pflag.Uint64("seed", 1, "the seed of synthetic data")
+	memory   = pflag.Bool("memory", false, "in place of the timings, keep all the models at once and print their memory")
+)
+
+type dataset struct {
+	name     string
+	evidence []model.Evidence
+	mesh     map[string][]string
+}
+
+func main() {
+	pflag.Parse()
+	if err := run(pflag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "models:", err)
+		os.Exit(1)
+	}
+}
+
+func run(arguments []string) error {
+	if len(arguments) == 0 {
+		arguments = []string{"368x495x5400", "860x1058x16700", "2360x1900x38000"}
+	}
+	fmt.Printf("%d cores, %s kernels, %s; times in ms\n", runtime.GOMAXPROCS(0), linalg.Kernels(), runtime.Version())
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	defer out.Flush()
+	header, measure := "data\tmodel\tNumPy refit\tupdate\tratio\tp50\tp99\tfirst fit\tratio\tscore error\t", measureSpeed
+	if *memory {
+		header, measure = "data\tmodels\tlive heap MB\tallocated per update KB\t", measureMemory
+	}
+	fmt.Fprintln(out, header)
+	for _, argument := range arguments {
+		data, err := load(argument)
+		if err != nil {
+			return err
+		}
+		if err := measure(out, data); err != nil {
+			return fmt.Errorf("%s: %w", data.name, err)
+		}
+	}
+	return nil
+}
+
+func load(argument string) (data dataset, err error) {
+	var diseases, mirnas, pairs int
+	if _, err := fmt.Sscanf(argument+"\n", "%dx%dx%d\n", &diseases, &mirnas, &pairs); err == nil {
+		data.name = argument
+		data.evidence, data.mesh = synthetic.Generate(*seed, diseases, mirnas, pairs, 2*pairs)
+		return data, nil
+	}
+	data.name = strings.TrimSuffix(filepath.Base(argument), filepath.Ext(argument))
+	var meshErr error
+	if *meshFile != "" {
+		data.mesh, meshErr = resolved.MeSH(*meshFile)
+	}
+	data.evidence, err = resolved.Evidence(argument)
+	return data, errors.Join(err, meshErr)
+}
+
+func measureSpeed(out *tabwriter.Writer, data dataset) error {
+	for _, name := range *models {
+		refit, err := baseline(name, data)
+		if err != nil {
+			return err
+		}
+		runtime.GC()
+		r, err := replay.Run(name, model.Defaults(), model.Knowledge{MeSH: data.mesh}, data.evidence, *last, nil)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "%s\t%s\t%.1f\t%.2f\t%.1f\t%.2f\t%.1f\t%.1f\t%.1f\t%.0e\t\n",
+			data.name, name, refit, r.MeanMS, refit/r.MeanMS, r.P50MS, r.P99MS, r.RefitMS, refit/r.RefitMS, r.MaxScoreError)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"text/tabwriter"
+
+	"mirwatch/internal/model"
+	"mirwatch/internal/ranking"
+	"mirwatch/internal/replay"
+)
+
+// measureMemory streams the last rows through one board for each model, as a scorer does.
+func measureMemory(out *tabwriter.Writer, data dataset) error {
+	changes := model.Additions(data.evidence)
+	split := max(len(changes)-*last, 0)
+	var boards []*ranking.Board
+	for _, name := range *models {
+		board, err := ranking.NewBoard(name, model.Defaults(), model.Knowledge{MeSH: data.mesh}, replay.Depth)
+		if err != nil {
+			return err
+		}
+		if _, err := board.Update(changes[:split]); err != nil {
+			return err
+		}
+		boards = append(boards, board)
+	}
+	// The first half of the stream brings the boards to their full size, and allocation is counted over the second.
+	var before, after runtime.MemStats
+	stream := changes[split:]
+	for i := range stream {
+		if i == len(stream)/2 {
+			runtime.ReadMemStats(&before)
+		}
+		for _, board := range boards {
+			if _, err := board.Update(stream[i : i+1]); err != nil {
+				return err
+			}
+		}
+	}
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	runtime.KeepAlive(boards)
+	fmt.Fprintf(out, "%s\t%s\t%.0f\t%.0f\t\n", data.name, strings.Join(*models, ","),
+		float64(after.HeapAlloc)/1e6, float64(after.TotalAlloc-before.TotalAlloc)/1e3/float64(len(stream)-len(stream)/2))
+	return nil
+}

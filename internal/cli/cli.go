@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -44,12 +46,24 @@ var errRejected = errors.New("some rows were rejected")
 
 func program(name, summary string, commands ...*cobra.Command) *cobra.Command {
 	root := &cobra.Command{
-		Use: name, Short: summary, SilenceUsage: true, SilenceErrors: true,
+		Use: name, Short: summary, Version: version(), SilenceUsage: true, SilenceErrors: true,
 		Long: summary + ".\n\nEvery flag can also be set as a variable: --nats-listen is MIRWATCH_NATS_LISTEN.",
 	}
 	root.PersistentFlags().String("log-level", "info", "debug, info, warn or error")
+	root.PersistentFlags().Var(&choice{"text", []string{"text", "json"}}, "log-format", "text, json")
 	root.AddCommand(commands...)
 	return root
+}
+
+// release is set by the release build.
+var release string
+
+// version is the release, or else what the Go toolchain recorded of the checkout.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && release == "" && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return cmp.Or(release, "(devel)")
 }
 
 // Main runs a program until it ends or is told to stop, and returns its exit code.
@@ -74,7 +88,11 @@ func Execute(ctx context.Context, root *cobra.Command) int {
 	} else if errors.Is(err, errRejected) {
 		return exitRejected
 	}
-	fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), err)
+	if started && cmd.Flag("log-format").Value.String() == "json" {
+		slog.Error(cmd.CommandPath()+" failed", "error", err)
+	} else {
+		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), err)
+	}
 	if _, wrongUsage := errors.AsType[usageError](err); wrongUsage || !started {
 		fmt.Fprintf(root.ErrOrStderr(), "See `%s --help`.\n", cmd.CommandPath())
 		return exitUsage
@@ -90,7 +108,7 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "MIRWATCH_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		value := os.Getenv(name)
-		if value == "" || flag.Changed {
+		if value == "" || flag.Changed || flag.Annotations[cobra.FlagSetByCobraAnnotation] != nil { // MIRWATCH_VERSION is not --version
 			return
 		}
 		values := []string{value}
@@ -111,6 +129,11 @@ func startLogging(cmd *cobra.Command) error {
 	if err := level.UnmarshalText([]byte(cmd.Flag("log-level").Value.String())); err != nil {
 		return errors.New("--log-level must be debug, info, warn or error")
 	}
-	slog.SetDefault(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})))
+	options := &slog.HandlerOptions{Level: level}
+	var handler slog.Handler = slog.NewTextHandler(cmd.ErrOrStderr(), options)
+	if cmd.Flag("log-format").Value.String() == "json" {
+		handler = slog.NewJSONHandler(cmd.ErrOrStderr(), options)
+	}
+	slog.SetDefault(slog.New(handler))
 	return nil
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -17,12 +19,27 @@ import (
 // connection is the flags that say where an instance is and who is asking.
 type connection struct {
 	data, url, token string
+
+	// For an outside NATS server.
+	creds, nkey, ca, cert, key, inbox string
+	replicas                          int
 }
 
 func (c *connection) register(flags *pflag.FlagSet) {
 	flags.StringVar(&c.data, "data", "", "data `DIR` (default: that of the running instance, else ~/.mirwatch)")
 	flags.StringVar(&c.url, "nats", "", "`URL` of an outside NATS server; several are separated by commas")
 	flags.StringVar(&c.token, "token", "", "access `TOKEN` (default: the administrator's, from the data directory); prefer MIRWATCH_TOKEN")
+	flags.StringVar(&c.creds, "nats-creds", "", "credentials `FILE` for the NATS server")
+	flags.StringVar(&c.nkey, "nats-nkey", "", "nkey seed `FILE` for the NATS server")
+	flags.StringVar(&c.ca, "nats-ca", "", "`FILE` of the authorities that may sign the NATS server's certificate")
+	flags.StringVar(&c.cert, "nats-cert", "", "client certificate `FILE` for the NATS server")
+	flags.StringVar(&c.key, "nats-key", "", "private key `FILE` of --nats-cert")
+	flags.StringVar(&c.inbox, "nats-inbox", "", "`PREFIX` of the reply subjects that the NATS server allows this user, such as _INBOX_ana")
+}
+
+// registerReplicas adds the flag of the commands that may create streams.
+func (c *connection) registerReplicas(flags *pflag.FlagSet) {
+	flags.IntVar(&c.replicas, "replicas", 0, "copies of each new stream, from 1 to 5 (default: 3 on a cluster, else 1)")
 }
 
 // dataDir returns the directory that was named, or else the one that fallback picks.
@@ -35,6 +52,9 @@ func (c *connection) dataDir(fallback func() (node.DataDir, error)) (node.DataDi
 
 // locate fills in what the flags leave open from the local instance. tokenOf reads or generates its token.
 func (c *connection) locate(tokenOf func(node.DataDir) (string, error)) error {
+	if err := c.check(); err != nil {
+		return err
+	}
 	if c.url != "" && c.token != "" {
 		return nil
 	}
@@ -55,11 +75,55 @@ func (c *connection) locate(tokenOf func(node.DataDir) (string, error)) error {
 	return err
 }
 
-func (c *connection) options() bus.Options {
-	options := bus.Options{URL: c.url}
-	if !strings.Contains(c.url, "@") {
-		options.NATS = append(options.NATS, nats.Token(c.token))
+var inboxPrefix = regexp.MustCompile(`^_INBOX[\w-]*$`)
+
+// check finds mistakes in the flags. Its messages never quote the URL, which may hold a password.
+func (c *connection) check() error {
+	for address := range strings.SplitSeq(c.url, ",") {
+		if _, rest, found := strings.Cut(address, "://"); found {
+			address = rest
+		}
+		if u, err := url.Parse("nats://" + strings.TrimSpace(address)); err != nil || strings.Contains(address, "@") && u.User == nil {
+			return usagef("--nats is not a list of URLs such as nats://user:password@host:4222; write signs in a password as %%2F, %%2C and so on")
+		}
 	}
+	switch {
+	case c.creds != "" && c.nkey != "":
+		return usagef("give --nats-creds or --nats-nkey, not both")
+	case (c.cert == "") != (c.key == ""):
+		return usagef("--nats-cert and --nats-key go together")
+	case c.inbox != "" && !inboxPrefix.MatchString(c.inbox):
+		return usagef("--nats-inbox must be _INBOX followed by letters, digits, - or _")
+	case c.replicas < 0 || c.replicas > 5:
+		return usagef("--replicas must be from 1 to 5")
+	}
+	return nil
+}
+
+// usesToken reports whether the NATS server is shown mirwatch's own token, for want of other credentials.
+func (c *connection) usesToken() bool {
+	return c.creds == "" && c.nkey == "" && c.cert == "" && !strings.Contains(c.url, "@")
+}
+
+func (c *connection) options() bus.Options {
+	options := bus.Options{URL: c.url, Replicas: c.replicas}
+	add := func(wanted bool, option nats.Option) {
+		if wanted {
+			options.NATS = append(options.NATS, option)
+		}
+	}
+	add(c.usesToken(), nats.Token(c.token))
+	add(c.creds != "", nats.UserCredentials(c.creds))
+	add(c.nkey != "", func(o *nats.Options) error {
+		sign, err := nats.NkeyOptionFromSeed(c.nkey)
+		if err != nil {
+			return err
+		}
+		return sign(o)
+	})
+	add(c.ca != "", nats.RootCAs(c.ca))
+	add(c.cert != "", nats.ClientCert(c.cert, c.key))
+	add(c.inbox != "", nats.CustomInboxPrefix(c.inbox))
 	return options
 }
 
@@ -78,7 +142,7 @@ func connected(cmd *cobra.Command, run func(cmd *cobra.Command, s session, args 
 			return err
 		}
 		b, err := bus.Connect(cmd.CommandPath(), c.options())
-		if errors.Is(err, nats.ErrAuthorization) {
+		if errors.Is(err, nats.ErrAuthorization) && c.usesToken() {
 			return fmt.Errorf("%w; set MIRWATCH_TOKEN to a valid token", err)
 		} else if err != nil {
 			return err

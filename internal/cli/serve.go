@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"log/slog"
+	"net"
 
 	"github.com/spf13/cobra"
 
 	"mirwatch/internal/node"
+	"mirwatch/internal/web"
 )
 
 // part registers one service's flags, and returns a function that adds the service to a process once they are parsed.
@@ -31,12 +35,14 @@ func serveCommand() *cobra.Command {
 	var c connection
 	cmd := &cobra.Command{Use: "serve", Args: cobra.NoArgs, Short: "Run all services and the HTTP API, on an embedded NATS server"}
 	c.register(cmd.Flags())
+	c.registerReplicas(cmd.Flags())
+	run := monitored(cmd)
 	cmd.Flag("data").Usage = "data `DIR` (default ~/.mirwatch)"
 	listen := cmd.Flags().String("nats-listen", "127.0.0.1:4222", "`ADDR` of the embedded NATS server")
 	apply := configure(cmd, ingestorPart, scorerPart, notifierPart, webPart)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		config := node.Config{NATSListen: *listen, Listed: true}
-		if err := apply(&config); err != nil {
+		if err := errors.Join(c.check(), apply(&config)); err != nil {
 			return err
 		}
 		if config.Data, err = c.dataDir(node.DefaultDataDir); err != nil {
@@ -57,7 +63,7 @@ func serveCommand() *cobra.Command {
 			}
 			slog.Info("mirwatch is running", attributes...)
 		}
-		return node.Run(cmd.Context(), config)
+		return run(config)
 	}
 	return cmd
 }
@@ -67,6 +73,8 @@ func serviceCommand(use, summary string, service part) *cobra.Command {
 	var c connection
 	cmd := &cobra.Command{Use: use, Args: cobra.NoArgs, Short: summary}
 	c.register(cmd.Flags())
+	c.registerReplicas(cmd.Flags())
+	run := monitored(cmd)
 	apply := service(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var config node.Config
@@ -78,7 +86,23 @@ func serviceCommand(use, summary string, service part) *cobra.Command {
 		}
 		config.Token, config.NATS = c.token, c.options()
 		config.Ready = func(instance node.Instance) { slog.Info(cmd.CommandPath()+" is running", "http", instance.HTTP) }
-		return node.Run(cmd.Context(), config)
+		return run(config)
 	}
 	return cmd
+}
+
+// monitored gives a command the --metrics flag, and returns a function that runs its services.
+func monitored(cmd *cobra.Command) func(node.Config) error {
+	address := cmd.Flags().String("metrics", "", "also serve this process's /metrics and /healthz on `ADDR`, with no token")
+	return func(config node.Config) error {
+		if *address != "" {
+			listener, err := net.Listen("tcp", *address)
+			if err != nil {
+				return fmt.Errorf("%w; choose another address with --metrics", err)
+			}
+			defer web.Monitor(listener)()
+			slog.Info("serving metrics", "url", "http://"+listener.Addr().String()+"/metrics")
+		}
+		return node.Run(cmd.Context(), config)
+	}
 }

@@ -15,7 +15,8 @@ const maxReadyLag = 10 * time.Second
 
 func (g *gateway) addHealth() {
 	plain(g, "GET /v1/status", api.GetStatus)
-	g.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	g.mux.HandleFunc("GET /healthz", alive)
+	g.addMetrics()
 	g.mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		if err := g.ready(r.Context()); err != nil {
 			http.Error(w, "not ready: "+err.Error(), http.StatusServiceUnavailable)
@@ -24,6 +25,8 @@ func (g *gateway) addHealth() {
 		fmt.Fprintln(w, "ready")
 	})
 }
+
+func alive(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
 
 // ready checks that every service answers, and that none is far behind.
 func (g *gateway) ready(ctx context.Context) error {

@@ -75,6 +75,7 @@ func newGateway(config Config) *gateway {
 	g := &gateway{Config: config, mux: http.NewServeMux()}
 	g.api = humago.New(g.mux, spec)
 	g.addHealth()
+	g.addTokens()
 	g.addCuration()
 	g.addRankings()
 	g.addSubscriptions()

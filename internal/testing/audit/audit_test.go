@@ -1,0 +1,99 @@
+package audit_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+
+	"mirwatch/internal/api"
+	"mirwatch/internal/event"
+	"mirwatch/internal/model"
+	"mirwatch/internal/synthetic"
+	"mirwatch/internal/testing/audit"
+	"mirwatch/internal/testing/instance"
+)
+
+// curated returns an instance that has taken a stream of submissions and retractions.
+func curated(t *testing.T) (*instance.Instance, model.Knowledge) {
+	in := instance.Start(t, instance.Models("nsim", "rls"))
+	evidence, mesh := synthetic.Generate(1, 15, 90, 300, 360)
+	in.LoadTrees(mesh)
+	in.Submit(evidence[:200]...)
+	in.CaughtUp()
+	in.Subscribe(api.Interest{All: new(true), Top: new(5), Model: new("nsim")})
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := 200; i < len(evidence); i++ {
+		in.Submit(evidence[i])
+		if i%4 == 0 {
+			target := instance.Rows(evidence[i-random.IntN(20)])
+			instance.Call(in.User, api.Retract, api.Correction{Targets: target})
+		}
+		if i == 250 { // joins while the scorer may be behind
+			in.Subscribe(api.Interest{All: new(true), Top: new(12), Model: new("rls")})
+		}
+	}
+	in.CaughtUp()
+	return in, model.Knowledge{MeSH: mesh}
+}
+
+func check(t *testing.T, in *instance.Instance) *audit.Report {
+	t.Helper()
+	report, err := audit.Streams(t.Context(), in.Conn, "nsim", "rls")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestAuditPassesAHealthyInstanceAndNoticesTampering(t *testing.T) {
+	in, knowledge := curated(t)
+	report := check(t, in)
+	if err := report.CompareWithFit(report.Standing, model.Defaults(), knowledge); err != nil {
+		t.Fatal(err)
+	}
+	if err := report.Err(); err != nil {
+		t.Fatal(err)
+	}
+	kinds := map[event.AlertKind]int{}
+	for _, a := range report.Alerts {
+		kinds[a.Kind]++
+	}
+	if len(kinds) != 3 {
+		t.Fatalf("the stream should raise every kind of alert, not only %v", kinds)
+	}
+
+	if err := report.CompareWithFit(report.Standing[20:], model.Defaults(), knowledge); err != nil || report.Problems[audit.BadRanking] == nil {
+		t.Errorf("a fit to other evidence passed: %v", err)
+	}
+
+	repeat := func(stream, subject string) {
+		s, err := in.Bus.JS.Stream(t.Context(), stream)
+		if err != nil {
+			t.Fatal(err)
+		}
+		last, err := s.GetLastMsgForSubject(t.Context(), subject)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := in.Bus.JS.PublishMsg(t.Context(), &nats.Msg{Subject: "mirwatch-write" + last.Subject[len("mirwatch"):], Data: last.Data}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	first := event.AlertPrefix + report.Alerts[0].Subscription
+	repeat("MIRWATCH_ALERTS", first)
+	repeat("MIRWATCH_RANKINGS_nsim", event.RevisionSubject("nsim"))
+	oldest, err := in.Bus.Alerts().Page(t.Context(), first, 0, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := in.Bus.Alerts().Purge(t.Context(), first, oldest[0].Sequence+1); err != nil {
+		t.Fatal(err)
+	}
+	problems := check(t, in).Problems
+	for _, kind := range []audit.Kind{audit.BadRevision, audit.MissingAlert, audit.RepeatedAlert} {
+		if problems[kind] == nil {
+			t.Errorf("no %s was noticed", kind)
+		}
+	}
+}

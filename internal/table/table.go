@@ -80,7 +80,7 @@ func (f field) check(value string) error {
 	case len(value) > limit && utf8.RuneCountInString(value) > limit:
 		return fmt.Errorf("%w: the %s is over %d characters long", ErrTooLarge, fieldNames[f], limit)
 	case !utf8.ValidString(value):
-		return fmt.Errorf("the %s is not valid UTF-8", fieldNames[f])
+		return fmt.Errorf("the %s is not valid UTF-8: type it again, and save the file as UTF-8", fieldNames[f])
 	case isText:
 		return nil
 	}

@@ -118,7 +118,7 @@ var grips = func() map[string]grip {
 			"versus vs due except < > ≤ ≥ =",
 		onPrevious: "positive negative induced associated related mediated derived dependent independent resistant " +
 			"sensitive deficient mutant mutated rich poor like free predominant metastasis metastases metastatic " +
-			"complicating causing",
+			"complicating causing xx xy",
 		label: "ii iii iv vi vii viii ix xi xii alpha beta gamma delta",
 	} {
 		for word := range strings.FieldsSeq(words) {

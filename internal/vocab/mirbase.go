@@ -157,7 +157,7 @@ func (m *mirbase) resolve(name mirnaName) (gene, warning string, err error) {
 	if members := x.family(gene); members != nil {
 		return gene, fmt.Sprintf("%s is a family (%s) with no entry in miRBase%s", gene, strings.Join(members, ", "), never), nil
 	}
-	return gene, gene + " has no entry in miRBase" + never, nil
+	return gene, gene + " has no entry in the loaded miRBase" + never, nil
 }
 
 // family lists the current genes that add one letter to a name.

@@ -34,7 +34,7 @@ var (
 	stem       = regexp.MustCompile(`^(?:pr[ei]-?)?(?:([a-z][a-z0-9]{2,6}?)-?)??(?:pr[ei]-)?(micro-?rna|mi-?rna|mir|let)-?(.*)$`)
 	arm        = regexp.MustCompile(`(?:(?:-|([a-z]))[35]p(?:/-?[35]p|-[12])?|-?\(?\*\)?|-star)$`)
 	humanGene  = regexp.MustCompile(`^0*([1-9]\d{0,5})(?:([a-z]{1,2})-?(\d+)?|-([a-z])(?:-(\d+))?|-(\d+))?(-as)?$`)
-	viralGene  = regexp.MustCompile(`^([a-z]*)-?(\d[a-z0-9]*(?:-\d+)?|[a-z]+)$`)
+	viralGene  = regexp.MustCompile(`^([a-z]*)-?(\d[a-z0-9]*(?:-\d+[a-z]?){0,2}|[a-z]+)$`)
 	oddArm     = regexp.MustCompile(`-\dp$`)
 	mirGeneDB  = regexp.MustCompile(`^\d+-[pov]\d`)
 	several    = regexp.MustCompile(`[/,;&+~|]|-and-|\d.*(?:mir|let)-?\d`)
@@ -100,7 +100,7 @@ func parseGene(text string) (mirnaName, error) {
 		name.warning = `"has-" is read as "hsa-"`
 		return name, err
 	case virus.MatchString(species):
-		if g := viralGene.FindStringSubmatch(rest); g != nil && !let {
+		if g := viralGene.FindStringSubmatch(rest); g != nil && !let && !arm.MatchString(g[1]+g[2]) {
 			return mirnaName{gene: species + "-mir-" + g[1] + g[2]}, nil
 		}
 	case animals[species] != "":

@@ -23,9 +23,8 @@ const (
 var errNoMatrix = errors.New("no similarity matrix found: its first row and its first column must hold the same names")
 
 // ReadSimilarity reads a square matrix of values from 0 to 1, with names in its first row and column, from TSV, CSV
-// or xlsx. An empty cell or NA has no value, and one triangle is enough. canonical gives the name under which a
-// label is kept; labels that come to the same name are averaged.
-func ReadSimilarity(r io.Reader, canonical func(label string) string) (*similarity.Table, error) {
+// or xlsx. An empty cell or NA has no value, and one triangle is enough. A name that occurs twice is averaged.
+func ReadSimilarity(r io.Reader) (*similarity.Table, error) {
 	file, err := load(r)
 	if err != nil {
 		return nil, err
@@ -63,7 +62,7 @@ func ReadSimilarity(r io.Reader, canonical func(label string) string) (*similari
 	if err := m.mirror(); err != nil {
 		return nil, err
 	}
-	return m.table(canonical), nil
+	return similarity.NewTable(m.labels, m.values, strings.TrimSpace), nil
 }
 
 // matrix is a labelled square of values among some records.
@@ -175,45 +174,4 @@ func (m *matrix) mirror() error {
 		}
 	}
 	return nil
-}
-
-func (m *matrix) table(canonical func(string) string) *similarity.Table {
-	t := &similarity.Table{Index: map[string]int{}, Values: m.values}
-	var groups [][]int
-	for i, label := range m.labels {
-		name := canonical(strings.TrimSpace(label))
-		if _, seen := t.Index[name]; !seen {
-			t.Index[name], groups = len(groups), append(groups, nil)
-		}
-		groups[t.Index[name]] = append(groups[t.Index[name]], i)
-	}
-	if len(groups) < len(m.labels) {
-		t.Values = make([][]float64, len(groups))
-		for i := range groups {
-			t.Values[i] = make([]float64, len(groups))
-			for j := range i + 1 {
-				t.Values[i][j] = m.mean(groups[i], groups[j])
-				t.Values[j][i] = t.Values[i][j]
-			}
-		}
-	}
-	for i, row := range t.Values {
-		if !math.IsNaN(row[i]) {
-			row[i] = 1 // also where a tool left 0 on the diagonal, or labels were averaged
-		}
-	}
-	return t
-}
-
-// mean returns the mean of the values in some rows and columns, or NaN if there are none.
-func (m *matrix) mean(rows, columns []int) float64 {
-	var sum, count float64
-	for _, i := range rows {
-		for _, j := range columns {
-			if value := m.values[i][j]; !math.IsNaN(value) {
-				sum, count = sum+value, count+1
-			}
-		}
-	}
-	return sum / count
 }

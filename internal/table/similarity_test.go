@@ -21,10 +21,10 @@ func TestSimilarityAsPeopleSaveIt(t *testing.T) {
 		"zero diagonal":  ",a,b,c\na,0,0.5,\nb,0.5,0,0.25\nc,,0.25,0\n",
 		"two copies":     ",a,b-1,b-2,c\na,1,0.25,0.75,\nb-1,0.25,1,0.5,0.25\nb-2,0.75,0.5,1,\nc,,0.25,,1\n",
 	} {
-		got, err := table.ReadSimilarity(strings.NewReader(text), func(label string) string { return strings.ToLower(label[:1]) })
+		got, err := table.ReadSimilarity(strings.NewReader(text))
 		if err != nil {
 			t.Errorf("%s: %v", form, err)
-		} else if text := fmt.Sprint(*got); text != "{map[a:0 b:1 c:2] [[1 0.5 NaN] [0.5 1 0.25] [NaN 0.25 1]]}" {
+		} else if text := fmt.Sprint(*got.Renamed(func(label string) string { return strings.ToLower(label[:1]) })); text != "{map[a:0 b:1 c:2] [[1 0.5 NaN] [0.5 1 0.25] [NaN 0.25 1]]}" {
 			t.Errorf("%s: got %s", form, text)
 		}
 	}
@@ -41,7 +41,7 @@ func TestSimilarityErrorsNameTheCause(t *testing.T) {
 		",a,b\na,1,0.5\nc,0.5,1\n":         `line 3: the row "c" has no column`,
 		strings.Repeat(",a", 6001) + "\na": "over 6000 names",
 	} {
-		if _, err := table.ReadSimilarity(strings.NewReader(text), strings.ToLower); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := table.ReadSimilarity(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}

@@ -29,6 +29,12 @@ func (s *Symmetric) eachPanel(job func(p int)) {
 	Each(len(s.panels), func(i int) { job(len(s.panels) - 1 - i) })
 }
 
+// At returns the value in row i and column j.
+func (s *Symmetric) At(i, j int) float64 {
+	i, j = min(i, j), max(i, j)
+	return s.panels[uint(j)/Block][i*Block+j&(Block-1)]
+}
+
 // Row copies row i into dst.
 func (s *Symmetric) Row(i int, dst []float64) {
 	own := i / Block

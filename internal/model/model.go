@@ -46,8 +46,11 @@ var models = []struct {
 	name  string
 	build func(*Data) Model
 }{
+	{"blend", func(d *Data) Model { return newBlend(d) }},
 	{"rls", func(d *Data) Model { return newRLS(d) }},
 	{"nsim", func(d *Data) Model { return newNSIM(d) }},
+	{"rls-paper", func(d *Data) Model { return newRLSPaper(d) }},
+	{"sscmda", func(d *Data) Model { return newSSCMDA(d) }},
 	{"popularity", func(d *Data) Model { return popularity{d} }},
 }
 

@@ -1,0 +1,198 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"mirwatch/internal/linalg"
+	"mirwatch/internal/logistic"
+)
+
+const (
+	ridge = 10 // the pull of the weights towards their prior
+
+	// With PMIDs, training predicts each of the last few periods of the literature from what came before it.
+	periods     = 3
+	periodShare = 0.15
+	// Without, it predicts each of several random parts of the pairs from the rest.
+	parts = 8
+
+	enoughPositives      = 10_000 // after which further periods or parts are left out
+	negativesPerPositive = 8
+	examplesPerBatch     = 512
+)
+
+// trainer hides pairs in its own copy of some evidence, and describes them as the model would see them if they were
+// not yet curated.
+type trainer struct {
+	*features
+	draws     lottery
+	batches   []logistic.Examples
+	positives int
+}
+
+// train returns blend's weights for some of the evidence of source. They depend on nothing else in source.
+func train(source *Data, records []Record) ([]float64, error) {
+	data := NewData(source.Settings, source.Knowledge)
+	data.KeepEmpty()
+	data.Apply(source.changes(records, false))
+	t := trainer{features: newFeatures(data), draws: newLottery(data)}
+	records = slices.Collect(data.Standing())
+	if cuts := periodCuts(records); cuts != nil {
+		for round, cut := range cuts {
+			var hidden []Record
+			records, hidden = split(records, func(r Record) bool { return r.PMID >= cut })
+			if t.learn(uint64(round), records, hidden); t.positives >= enoughPositives {
+				break
+			}
+		}
+	} else {
+		for part := 0; part < parts && t.positives < enoughPositives; part++ {
+			kept, hidden := split(records, func(r Record) bool {
+				return int(parts*t.draws.draw(parts, int(r.Disease), int(r.MiRNA))) == part
+			})
+			t.learn(uint64(part), kept, hidden)
+			data.Apply(data.changes(hidden, false))
+		}
+	}
+	return logistic.Fit(t.batches, t.prior(), ridge)
+}
+
+// changes returns the changes that add or remove records of the data.
+func (d *Data) changes(records []Record, removed bool) []Change {
+	changes := make([]Change, len(records))
+	for i, r := range records {
+		changes[i] = Change{Evidence{d.Diseases.Names[r.Disease], d.MiRNAs.Names[r.MiRNA], r.PMID}, removed}
+	}
+	return changes
+}
+
+func split(records []Record, hide func(Record) bool) (kept, hidden []Record) {
+	kept = make([]Record, 0, len(records))
+	for _, r := range records {
+		if hide(r) {
+			hidden = append(hidden, r)
+		} else {
+			kept = append(kept, r)
+		}
+	}
+	return kept, hidden
+}
+
+// periodCuts returns the first PMID of each period, latest first, or nil if the PMIDs do not tell periods apart.
+func periodCuts(records []Record) (cuts []uint32) {
+	first := make(map[cell]uint32, len(records)/2)
+	for _, r := range records {
+		if pmid, seen := first[cell{r.Disease, r.MiRNA}]; !seen || r.PMID < pmid {
+			first[cell{r.Disease, r.MiRNA}] = r.PMID
+		}
+	}
+	if len(first) == 0 {
+		return nil
+	}
+	pmids := make([]uint32, 0, len(first))
+	for _, pmid := range first {
+		pmids = append(pmids, pmid)
+	}
+	slices.Sort(pmids)
+	for period := 1; period <= periods+1; period++ {
+		cuts = append(cuts, pmids[int(float64(len(pmids))*(1-periodShare*float64(period)))])
+	}
+	if len(slices.Compact(slices.Clone(cuts))) <= periods {
+		return nil
+	}
+	return cuts[:periods]
+}
+
+// example is a pair to learn from, and the chance that it had of being picked.
+type example struct {
+	cell
+	positive bool
+	chance   float64
+}
+
+// learn removes the hidden evidence, and adds the pairs that go with it as positive examples, beside unknown pairs.
+func (t *trainer) learn(round uint64, kept, hidden []Record) {
+	data := t.data
+	before := [2][]bool{studied(data.Diseases.Profiles), studied(data.MiRNAs.Profiles)}
+	data.Apply(data.changes(hidden, true))
+	t.describe(kept)
+	examples := slices.Collect(slices.Chunk(t.pick(round, hidden, before), examplesPerBatch))
+	width, batches := t.width(), make([]logistic.Examples, len(examples))
+	linalg.Each(len(batches), func(b int) {
+		n := len(examples[b])
+		batch := logistic.Examples{Features: make([]float64, n*width), Offsets: make([]float64, n), Positive: make([]bool, n)}
+		for i, e := range examples[b] {
+			t.writeBaseline(batch.Features[i*width:], e.disease, e.mirna)
+			batch.Offsets[i], batch.Positive[i] = -math.Log(e.chance), e.positive // The offset undoes the sampling.
+		}
+		batches[b] = batch
+	})
+	for v := range t.votes {
+		t.count(v)
+		linalg.Each(len(batches), func(b int) {
+			for i, e := range examples[b] {
+				t.writeVote(batches[b].Features[i*width:], v, e.disease, e.mirna)
+			}
+		})
+	}
+	t.batches = append(t.batches, batches...)
+}
+
+func studied(profiles linalg.Sparse) []bool {
+	some := make([]bool, len(profiles))
+	for slot, profile := range profiles {
+		some[slot] = len(profile) > 0
+	}
+	return some
+}
+
+// pick returns every hidden pair, and a sample of the unknown pairs that favours the popular ones, which are the hard
+// ones. It keeps to the diseases and miRNAs that were studied before the hiding.
+func (t *trainer) pick(round uint64, hidden []Record, studied [2][]bool) (examples []example) {
+	lost, count := make(linalg.Sparse, t.data.Diseases.Slots()), 0
+	for _, r := range hidden {
+		if !t.data.Curated(int(r.Disease), int(r.MiRNA)) && !slices.Contains(lost[r.Disease], r.MiRNA) {
+			lost[r.Disease] = append(lost[r.Disease], r.MiRNA)
+			count++
+		}
+	}
+	t.positives += count
+	byDisease, byMiRNA := sampleShares(t.diseases.degree, studied[0]), sampleShares(t.mirnas.degree, studied[1])
+	known := make([]bool, len(byMiRNA))
+	for d, share := range byDisease {
+		rate := share * negativesPerPositive * float64(count)
+		if rate == 0 {
+			continue
+		}
+		clear(known)
+		for _, m := range t.data.Diseases.Profiles[d] {
+			known[m] = true
+		}
+		for _, m := range lost[d] {
+			known[m] = true
+			examples = append(examples, example{cell{int32(d), m}, true, min(rate*byMiRNA[m], 1)})
+		}
+		for m, share := range byMiRNA {
+			if chance := rate * share; t.draws.draw(round, d, m) < chance && !known[m] {
+				examples = append(examples, example{cell{int32(d), int32(m)}, false, min(chance, 1)})
+			}
+		}
+	}
+	return examples
+}
+
+// sampleShares returns each slot's share of the sample of unknown pairs.
+func sampleShares(degrees []float64, studied []bool) []float64 {
+	shares, total := make([]float64, len(degrees)), 0.0
+	for slot, degree := range degrees {
+		if studied[slot] {
+			shares[slot] = math.Pow(degree+2, 0.7)
+			total += shares[slot]
+		}
+	}
+	for slot := range shares {
+		shares[slot] /= max(total, 1)
+	}
+	return shares
+}

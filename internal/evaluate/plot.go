@@ -1,0 +1,68 @@
+package evaluate
+
+import (
+	"fmt"
+	"image/color"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/plotutil"
+	"gonum.org/v1/plot/vg"
+)
+
+// palette is from Okabe and Ito's colours, which people with colour blindness can tell apart.
+var palette = []color.RGBA{{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255}}
+
+// PlotFormats lists the endings that the file of a plot may have.
+var PlotFormats = []string{".svg", ".png", ".pdf"}
+
+// SaveROC draws the results' ROC curves into a file.
+func SaveROC(path, title string, results []Result) error {
+	p := newPlot(title, "False positive rate", "True positive rate")
+	return savePlot(p, path, results, func(r Result) (string, []Point) { return fmt.Sprintf("%s, AUC %.3f", r.Model, r.AUC), r.ROC })
+}
+
+// SavePrecisionRecall draws the results' precision-recall curves into a file.
+func SavePrecisionRecall(path, title string, results []Result) error {
+	p := newPlot(title, "Recall", "Precision")
+	p.Legend.Top = true
+	return savePlot(p, path, results, func(r Result) (string, []Point) {
+		return fmt.Sprintf("%s, AP %.3f", r.Model, r.AP), r.PrecisionRecall
+	})
+}
+
+func newPlot(title, x, y string) *plot.Plot {
+	p := plot.New()
+	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, x, y
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, 1, 0, 1
+	p.Legend.XOffs = -vg.Points(6)
+	for _, f := range []*font.Font{
+		&p.Title.TextStyle.Font, &p.Legend.TextStyle.Font,
+		&p.X.Label.TextStyle.Font, &p.Y.Label.TextStyle.Font, &p.X.Tick.Label.Font, &p.Y.Tick.Label.Font,
+	} {
+		f.Variant = "Sans"
+	}
+	return p
+}
+
+func savePlot(p *plot.Plot, path string, results []Result, curve func(Result) (label string, points []Point)) error {
+	for i, r := range results {
+		label, points := curve(r)
+		xys := make(plotter.XYs, len(points))
+		for j, point := range points {
+			xys[j] = plotter.XY(point)
+		}
+		line, err := plotter.NewLine(xys)
+		if err != nil {
+			return err
+		}
+		line.Width, line.Color = vg.Points(1.5), palette[i%len(palette)]
+		if r.Model == Baseline {
+			line.Color, line.Dashes = color.Gray{Y: 90}, plotutil.Dashes(1)
+		}
+		p.Add(line)
+		p.Legend.Add(label, line)
+	}
+	return p.Save(14*vg.Centimeter, 14*vg.Centimeter, path)
+}

@@ -1,8 +1,6 @@
 package node
 
 import (
-	"path/filepath"
-
 	"github.com/nats-io/nats.go"
 
 	"mirwatch/internal/access"
@@ -10,17 +8,11 @@ import (
 )
 
 func (n *node) embed() error {
-	unlock, err := n.Data.Lock()
-	if err != nil {
-		return err
-	}
-	n.onStop(unlock)
 	n.gate = &access.Gate{AdminToken: n.Token}
-	server, err := bus.Embed(filepath.Join(string(n.Data), "nats"), n.NATSListen, n.gate)
+	server, err := n.openStore(n.gate)
 	if err != nil {
 		return err
 	}
-	n.onStop(server.Close)
 	n.NATS.URL, n.NATS.NATS = server.ClientURL(), []nats.Option{nats.Token(n.Token)}
 	return nil
 }

@@ -31,7 +31,7 @@ func (m *modelFlags) register(flags *pflag.FlagSet) {
 	flags.IntVar(&s.SpyRounds, "spy-rounds", s.SpyRounds, "sscmda's spy rounds; 0 for none")
 	flags.Uint64Var(&s.SpySeed, "spy-seed", s.SpySeed, "seed from which sscmda draws its spies")
 	flags.Float64Var(&s.WardCut, "ward-cut", s.WardCut, "height up to which sscmda merges clusters")
-	flags.IntVar(&s.Neighbours, "neighbours", s.Neighbours, "nearest neighbours that may confirm a link to one of sscmda's clusters")
+	flags.IntVar(&s.Neighbours, "neighbours", s.Neighbours, "nearest neighbours that may confirm a link to one of sscmda's clusters; 0 keeps all")
 	flags.StringArrayVar(&m.diseaseSimilarity, "disease-similarity", nil,
 		"take disease similarities from a matrix `FILE` instead of MeSH (twice: model 1, model 2)")
 	flags.StringVar(&m.mirnaSimilarity, "mirna-similarity", "",

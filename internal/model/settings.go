@@ -17,7 +17,7 @@ type Settings struct {
 	SpyRounds  int     `json:"spy_rounds"` // 0 turns the spy strategy off
 	SpySeed    uint64  `json:"spy_seed"`
 	WardCut    float64 `json:"ward_cut"`   // the height up to which sscmda merges clusters
-	Neighbours int     `json:"neighbours"` // how many of its nearest may confirm an entity's link to a cluster
+	Neighbours int     `json:"neighbours"` // how many of its nearest may confirm an entity's link to a cluster; 0 keeps all links
 }
 
 // Defaults returns the published values.
@@ -35,10 +35,10 @@ func (s Settings) Validate() error {
 		{"alpha", s.Alpha, 0, 1},
 		{"decay", s.Decay, 1e-3, 1},
 		{"bandwidth", s.Bandwidth, 1e-3, 1e3},
-		{"spy-share", s.SpyShare, 0.01, 0.5},
+		{"spy-share", s.SpyShare, 0, 0.5},
 		{"spy-rounds", float64(s.SpyRounds), 0, 10_000},
 		{"ward-cut", s.WardCut, 0, 1e3},
-		{"neighbours", float64(s.Neighbours), 1, 100},
+		{"neighbours", float64(s.Neighbours), 0, 100},
 	} {
 		if !(r.value >= r.low && r.value <= r.high) {
 			return fmt.Errorf("%s must be between %g and %g, not %g", r.name, r.low, r.high, r.value)

@@ -117,7 +117,11 @@ func (c *superClusters) find(s *paperSide, settings Settings) {
 			distance := 1 - math.RoundToEven(kernel.Data[slot]*1e9)*1e-9
 			row[j] = distance * distance
 		}
-		for _, j := range smallest(row, i, settings.Neighbours) {
+		nearest := []int{i} // which confirms every link
+		if settings.Neighbours > 0 {
+			nearest = smallest(row, i, settings.Neighbours)
+		}
+		for _, j := range nearest {
 			c.nearest[slots[i]] = append(c.nearest[slots[i]], slots[j])
 		}
 	})

@@ -11,7 +11,10 @@ import (
 )
 
 // Subscription is what someone watches, as its owner sees it.
-type Subscription = event.Subscription
+type Subscription struct {
+	event.Subscription
+	Feed string `json:"feed,omitempty" doc:"URL of its Atom feed. Whoever has it can read the alerts"`
+}
 
 // Interest is the part of a subscription that its owner sets. In a change, an absent field stays as it is.
 type Interest struct {
@@ -23,6 +26,12 @@ type Interest struct {
 	Top      *int      `json:"top,omitempty" doc:"N, from 1 to 50; 20 by default"`
 	Model    *string   `json:"model,omitempty" doc:"A served model; status names the default"`
 	Paused   *bool     `json:"paused,omitempty" doc:"What happens during a pause is not announced, then or later"`
+
+	Webhook *string `json:"webhook,omitempty" maxLength:"2000" doc:"URL that gets one signed request for each alert; empty removes it"`
+	Slack   *string `json:"slack,omitempty" maxLength:"2000" doc:"URL of a Slack-style incoming webhook; empty removes it"`
+	Email   *string `json:"email,omitempty" maxLength:"254" doc:"Address that gets mail once it has confirmed; set it again to ask again; empty removes it"`
+	Digest  *string `json:"digest,omitempty" enum:"none,daily,weekly" doc:"Gather mail into a digest; none, the default, sends it at once"`
+	Rotate  bool    `json:"rotate_secrets,omitempty" doc:"Replace the webhook's secret and the feed's URL"`
 }
 
 // SubscribeRequest makes a subscription. It is in force when the reply comes.
@@ -53,6 +62,7 @@ type AlertsRequest struct {
 	SubscriptionRef
 	After Text `json:"after,omitempty" query:"after" doc:"The next of the page before, or now to skip all alerts so far"`
 	Limit int  `json:"limit,omitempty" query:"limit" minimum:"1" maximum:"10000" doc:"100 by default"`
+	Last  int  `json:"last,omitempty" query:"last" minimum:"1" maximum:"10000" doc:"Instead of after and limit: this many of the newest"`
 }
 
 // AlertPage is a page of alerts.

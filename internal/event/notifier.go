@@ -1,7 +1,10 @@
 package event
 
 import (
+	"cmp"
+	"maps"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -36,6 +39,90 @@ type Subscription struct {
 	Revision uint64    `json:"revision" doc:"The top N at this revision is the silent baseline"`
 	Paused   bool      `json:"paused"`
 	Deleted  bool      `json:"deleted,omitempty"`
+
+	Webhook        string `json:"webhook,omitempty" doc:"URL that gets one signed request for each alert"`
+	WebhookSecret  string `json:"webhook_secret,omitempty" doc:"Verifies those requests, as Standard Webhooks says"`
+	Slack          string `json:"slack,omitempty" doc:"URL of a Slack-style incoming webhook"`
+	Email          string `json:"email,omitempty"`
+	Digest         Digest `json:"digest,omitempty" enum:"none,daily,weekly" doc:"How mail is gathered; none sends it at once"`
+	EmailConfirmed bool   `json:"email_confirmed,omitempty" doc:"Until then the address gets nothing but the request to confirm"`
+
+	Private *Routing `json:"routing,omitempty" doc:"The notifier's own notes; never part of a reply"`
+}
+
+// Channel is a way in which alerts are pushed to a subscriber.
+type Channel string
+
+// The channels.
+const (
+	Webhook Channel = "webhook"
+	Slack   Channel = "slack"
+	Email   Channel = "email"
+)
+
+// Channels lists them all.
+var Channels = []Channel{Webhook, Slack, Email}
+
+// Digest is how mail is gathered.
+type Digest string
+
+// The ways to gather mail.
+const (
+	AtOnce Digest = "none"
+	Daily  Digest = "daily"
+	Weekly Digest = "weekly"
+)
+
+// Routing is what the notifier keeps from a subscription's owner too: with the mail key, they could confirm an address
+// that is not theirs.
+type Routing struct {
+	Request      string             `json:"request,omitempty" doc:"Hash of the request that made the subscription"`
+	From         map[Channel]uint64 `json:"from,omitempty" doc:"Position in the stream at which each channel was added; it gets the alerts after that"`
+	FeedKey      string             `json:"feed_key,omitempty"`
+	MailKey      string             `json:"mail_key,omitempty" doc:"In the links that confirm and unsubscribe; one for each owner and address"`
+	Asked        int64              `json:"asked,omitempty" doc:"When a confirmation mail was last ordered, in Unix milliseconds"`
+	Redeliveries int                `json:"redeliveries,omitempty" doc:"How often redelivery has been ordered"`
+}
+
+// Routing returns a copy of the notifier's notes.
+func (s Subscription) Routing() Routing {
+	r := *cmp.Or(s.Private, &Routing{})
+	r.From = maps.Clone(r.From)
+	return r
+}
+
+// Target returns the URL or address of a channel, or nothing if the subscription does not use it.
+func (s Subscription) Target(c Channel) string {
+	switch c {
+	case Webhook:
+		return s.Webhook
+	case Slack:
+		return s.Slack
+	default:
+		return s.Email
+	}
+}
+
+// Scope lists what is watched, in a few words.
+func (s Subscription) Scope() string {
+	var scope []string
+	if s.All {
+		scope = append(scope, "all diseases")
+	}
+	for _, root := range s.Subtrees {
+		scope = append(scope, root.Name+" and below")
+	}
+	for _, disease := range s.Diseases {
+		scope = append(scope, disease.Name)
+	}
+	return cmp.Or(few(s.MiRNAs, ", "), "any miRNA") + " in " + few(scope, "; ")
+}
+
+func few(names []string, separator string) string {
+	if len(names) > 5 {
+		names = append(names[:4:4], strconv.Itoa(len(names)-4)+" more")
+	}
+	return strings.Join(names, separator)
 }
 
 func (Subscription) Type() string      { return "mirwatch.subscription.v1" }

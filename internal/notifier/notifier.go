@@ -26,6 +26,8 @@ type Config struct {
 	Log    *replica.Replica
 	Tokens *access.Tokens
 	Ready  func() // called once it leads or stands by
+	// PublicURL is where subscribers reach the gateway; links start with it.
+	PublicURL string
 }
 
 // notifier is one term of leadership.

@@ -54,7 +54,7 @@ func (n *notifier) edit(ctx context.Context, interest api.Interest, find func() 
 	defer n.mu.Unlock()
 	old, err := find()
 	if errors.Is(err, errUnchanged) {
-		return old, n.broken
+		return api.Subscription{Subscription: old}, n.broken
 	} else if err != nil {
 		return api.Subscription{}, err
 	}
@@ -62,7 +62,7 @@ func (n *notifier) edit(ctx context.Context, interest api.Interest, find func() 
 	if err != nil {
 		return api.Subscription{}, api.Invalid(err)
 	}
-	return next, n.store(ctx, old, next)
+	return api.Subscription{Subscription: next}, n.store(ctx, old, next)
 }
 
 func (n *notifier) unsubscribe(ctx context.Context, caller access.Caller, r api.SubscriptionRef) (api.Subscription, error) {
@@ -77,7 +77,7 @@ func (n *notifier) unsubscribe(ctx context.Context, caller access.Caller, r api.
 		return api.Subscription{}, err
 	}
 	n.purge(ctx, event.AlertPrefix+old.ID, n.sequence)
-	return deleted, nil
+	return api.Subscription{Subscription: deleted}, nil
 }
 
 // store puts a subscription in force. The caller holds mu.
@@ -127,10 +127,10 @@ func (n *notifier) owned(caller access.Caller, id string) (event.Subscription, e
 	return s, nil
 }
 
-func (n *notifier) visibleTo(caller access.Caller) (visible []event.Subscription) {
+func (n *notifier) visibleTo(caller access.Caller) (visible []api.Subscription) {
 	for s := range n.book.All() {
 		if mayAccess(caller, s) {
-			visible = append(visible, *s)
+			visible = append(visible, api.Subscription{Subscription: *s})
 		}
 	}
 	return visible
@@ -139,14 +139,15 @@ func (n *notifier) visibleTo(caller access.Caller) (visible []event.Subscription
 func (n *notifier) get(_ context.Context, caller access.Caller, r api.SubscriptionRef) (api.Subscription, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.owned(caller, r.ID)
+	s, err := n.owned(caller, r.ID)
+	return api.Subscription{Subscription: s}, err
 }
 
 func (n *notifier) list(_ context.Context, caller access.Caller, page api.Page) (api.SubscriptionList, error) {
 	n.mu.Lock()
 	all := n.visibleTo(caller)
 	n.mu.Unlock()
-	slices.SortFunc(all, func(a, b event.Subscription) int {
+	slices.SortFunc(all, func(a, b api.Subscription) int {
 		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
 	})
 	shown, err := api.Cut(all, page)

@@ -1,0 +1,86 @@
+package api
+
+import (
+	"time"
+
+	"mirwatch/internal/access"
+	"mirwatch/internal/event"
+)
+
+// The notifier's operations on deliveries.
+var (
+	Deliveries  = define[SubscriptionRef, DeliveryList]("deliveries", access.Subscriber, "Show how a subscription's deliveries stand")
+	DeadLetters = define[Page, DeadLetterList]("dead-letters", access.Subscriber, "List the alerts of your subscriptions that could not be delivered")
+	Redeliver   = define[SubscriptionRef, DeliveryList]("redeliver", access.Subscriber, "Send a subscription's dead letters again, and retry now")
+)
+
+// The operations behind links. The key in a link stands in for a token.
+var (
+	ConfirmMail = define[MailLink, MailReply]("confirm-mail", access.Reader, "Confirm a mail address")
+	StopMail    = define[MailLink, MailReply]("stop-mail", access.Reader, "Stop the mail to an address")
+	GetFeed     = define[FeedRequest, Feed]("feed", access.Reader, "Read a subscription's Atom feed")
+)
+
+// The HTTP paths of the links in a mail.
+const (
+	ConfirmMailPath = "/v1/mail/confirm"
+	StopMailPath    = "/v1/mail/unsubscribe"
+)
+
+// FeedPath returns the HTTP path of a subscription's feed.
+func FeedPath(id string) string { return "/v1/subscriptions/" + id + "/feed" }
+
+// DeliveryList has an entry for each channel that a subscription uses.
+type DeliveryList struct {
+	Deliveries []Delivery `json:"deliveries"`
+}
+
+// Delivery is how far one channel of a subscription has come.
+type Delivery struct {
+	Channel       event.Channel `json:"channel" enum:"webhook,slack,email"`
+	State         string        `json:"state" enum:"idle,waiting,retrying,unconfirmed,paused" doc:"waiting: alerts are on their way, or wait for their digest"`
+	Delivered     int           `json:"delivered" doc:"Alerts that the receiver has taken"`
+	LastDelivered *time.Time    `json:"last_delivered,omitempty"`
+	Failures      int           `json:"failures,omitempty" doc:"Attempts that have failed in a row"`
+	Error         string        `json:"error,omitempty" doc:"Why the last one did"`
+	NextAttempt   *time.Time    `json:"next_attempt,omitempty"`
+	DeadLetters   []DeadLetter  `json:"dead_letters"`
+}
+
+// DeadLetter is a run of a subscription's alerts that were given up on. They stay in its list of alerts.
+type DeadLetter struct {
+	Subscription string        `json:"subscription"`
+	Channel      event.Channel `json:"channel" enum:"webhook,slack,email"`
+	Time         time.Time     `json:"time" doc:"When the last of them was given up on"`
+	Error        string        `json:"error"`
+	Alerts       int           `json:"alerts" doc:"How many they are"`
+	FirstAlert   string        `json:"first_alert" doc:"ID of the first"`
+	After        string        `json:"after" doc:"The after at which the subscription's list of alerts starts with them"`
+}
+
+// DeadLetterList is a page of dead letters, oldest first.
+type DeadLetterList struct {
+	Total       int          `json:"total"`
+	DeadLetters []DeadLetter `json:"dead_letters"`
+}
+
+// MailLink is the key from a link in a mail.
+type MailLink struct {
+	Key string `json:"key" query:"key"`
+}
+
+// MailReply says what a link in a mail did.
+type MailReply struct {
+	Subscriptions int `json:"subscriptions" doc:"How many subscriptions the link stands for"`
+}
+
+// FeedRequest asks for a feed, with the key from its URL.
+type FeedRequest struct {
+	SubscriptionRef
+	Key string `json:"key" query:"key"`
+}
+
+// Feed is a subscription's newest alerts.
+type Feed struct {
+	Atom string `json:"atom" doc:"An Atom document"`
+}

@@ -12,6 +12,7 @@ func (m *Dense) Grow(rows, columns int) {
 		// Spare room amortises growth. The extra cache line keeps a column from falling into few cache sets.
 		grown := Dense{columns: m.columns, stride: Padded(columns+columns/16) + 8}
 		grown.data = make([]float64, Padded(rows+rows/16)*grown.stride)
+		adviseHugePages(grown.data)
 		for i := range m.rows {
 			copy(grown.Row(i), m.Row(i))
 		}

@@ -92,7 +92,9 @@ func TestReplacingRowsKeepsTheInverse(t *testing.T) {
 	withEachKernelSet(t, func(t *testing.T, r *rand.Rand) {
 		const n = 3 * Block
 		m, v := randomSymmetric(r, n, n), new(Inverse)
-		v.load(m).InvertDefinite()
+		v.Stored.load(m).InvertDefinite()
+		var sum Inverse
+		sum.Stored.Grow(n, 7)
 		for step := range 30 {
 			places, fresh := r.Perm(n)[:step%5], randomSymmetric(r, n, n+float64(step))
 			var rows []float64
@@ -101,15 +103,20 @@ func TestReplacingRowsKeepsTheInverse(t *testing.T) {
 				m.SetCol(i, fresh.RawRowView(i))
 				rows = append(rows, fresh.RawRowView(i)...)
 			}
-			if !v.Replace(places, rows) {
+			if !sum.Interpolate(places, []Replacement{{v, rows, 1}}) {
 				t.Fatal("a definite matrix was refused")
 			}
-			var sum Symmetric
-			sum.Grow(n, 7)
-			sum.Interpolate([]*Inverse{v}, []float64{1})
-			near(t, "the inverse", sum.flat(), inverseOf(t, m))
+			want, row, panel := mat.NewDense(n, n, inverseOf(t, m)), make([]float64, n), make([]float64, n*Block)
+			for i := range n {
+				sum.Row(i, row)
+				near(t, "a row", row, want.RawRowView(i))
+			}
+			sum.Panel(1, panel)
+			near(t, "a panel", panel, mat.DenseCopyOf(want.Slice(0, n, Block, 2*Block)).RawMatrix().Data)
+			sum.MulVec(row, m.RawRowView(0))
+			near(t, "a product", row, append([]float64{1}, make([]float64, n-1)...))
 		}
-		if v.Replace([]int{0}, slices.Repeat([]float64{5}, n)) {
+		if sum.Interpolate([]int{0}, []Replacement{{v, slices.Repeat([]float64{50}, n), 1}}) {
 			t.Error("an indefinite matrix was taken for definite")
 		}
 	})

@@ -11,10 +11,13 @@ type Symmetric struct{ panels [][]float64 }
 // Size returns the number of rows, a multiple of Block.
 func (s *Symmetric) Size() int { return len(s.panels) * Block }
 
-// Grow extends the matrix to n rows, with zeros but for the given value on the diagonal.
+// Grow extends the matrix to n rows, a multiple of Block, with zeros but for the given value on the diagonal.
 func (s *Symmetric) Grow(n int, diagonal float64) {
-	for p := len(s.panels); p*Block < n; p++ {
-		s.panels = append(s.panels, make([]float64, (p+1)*tile))
+	tiles := func(panels int) int { return panels * (panels + 1) / 2 }
+	space := make([]float64, (tiles(n/Block)-tiles(len(s.panels)))*tile)
+	adviseHugePages(space)
+	for p := len(s.panels); p < n/Block; p++ {
+		s.panels, space = append(s.panels, space[:(p+1)*tile]), space[(p+1)*tile:]
 		for i := range Block {
 			s.tile(p, p)[i*Block+i] = diagonal
 		}
@@ -59,9 +62,17 @@ func (s *Symmetric) SetRow(i int, row []float64) {
 
 // Panel implements Panels.
 func (s *Symmetric) Panel(p int, dst []float64) {
-	copy(dst, s.panels[p])
-	for q := p + 1; q < len(s.panels); q++ {
-		fast.transpose(dst[q*tile:], Block, s.tile(p, q), Block)
+	for q := range s.panels {
+		s.copyTile(q, p, dst[q*tile:])
+	}
+}
+
+// copyTile copies the tile in block row q and block column p, on either side of the diagonal.
+func (s *Symmetric) copyTile(q, p int, dst []float64) {
+	if q <= p {
+		copy(dst, s.tile(q, p))
+	} else {
+		fast.transpose(dst[:tile], Block, s.tile(p, q), Block)
 	}
 }
 
@@ -105,18 +116,24 @@ func (s *Symmetric) MulSymmetrised(a Sparse, m *Dense) {
 	})
 }
 
-// MulVec sets dst to s·x. Both may hold several vectors, one after the other, which costs one pass over s.
+// MulVec sets dst to s·x.
 func (s *Symmetric) MulVec(dst, x []float64) {
 	clear(dst)
-	unused := Borrow(Block)
-	defer unused.Release()
-	clear(unused.Data)
-	n := s.Size()
-	for p, panel := range s.panels {
-		for at := 0; at < len(x); at += n {
-			x, y, above := x[at:][:n], dst[at:][:n], p*Block
-			fast.mulPanel(y[:above], x, y[above:], x[above:], panel)
-			fast.mulPanel(unused.Data, x[above:], y[above:], x[above:], panel[p*tile:]) // the diagonal tile counts once
+	for p := range s.panels {
+		for q := range p + 1 {
+			s.mulTile(q, p, dst, x)
+		}
+	}
+}
+
+// mulTile adds to dst what a stored tile and its mirror image give to s·x. Both hold vectors one after the other.
+func (s *Symmetric) mulTile(q, p int, dst, x []float64) {
+	for at := 0; at < len(x); at += s.Size() {
+		down, across := at+q*Block, at+p*Block
+		if q < p {
+			fast.mulPanel(dst[down:][:Block], x[down:], dst[across:][:Block], x[across:], s.tile(q, p))
+		} else { // a diagonal tile is its own mirror image
+			fast.mulPanel(dst[down:][:Block], zeros, dst[across:][:Block], x[across:], s.tile(q, p))
 		}
 	}
 }
@@ -136,4 +153,4 @@ func (s *Symmetric) RowSquares(dst []float64) {
 	}
 }
 
-var ones = slices.Repeat([]float64{1}, Block)
+var zeros, ones = make([]float64, Block), slices.Repeat([]float64{1}, Block)

@@ -192,7 +192,7 @@ rowsDone:
 	RET
 
 // func mulPanelAVX2(y []float64, x []float64, yBlock []float64, xBlock []float64, panel []float64)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·mulPanelAVX2(SB), NOSPLIT, $0-120
 	MOVQ   y_base+0(FP), AX
 	MOVQ   x_base+24(FP), CX
@@ -237,6 +237,10 @@ row:
 	VMOVUPD      224(SI), Y10
 	VFMADD231PD  Y10, Y8, Y7
 	VFMADD231PD  224(BX), Y10, Y9
+	PREFETCHT0   8192(SI)
+	PREFETCHT0   8256(SI)
+	PREFETCHT0   8320(SI)
+	PREFETCHT0   8384(SI)
 	VEXTRACTF128 $0x01, Y9, X8
 	VADDPD       X8, X9, X9
 	VUNPCKHPD    X9, X9, X8
@@ -687,7 +691,7 @@ rowsDone:
 	RET
 
 // func mulPanelAVX512(y []float64, x []float64, yBlock []float64, xBlock []float64, panel []float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mulPanelAVX512(SB), NOSPLIT, $0-120
 	MOVQ   y_base+0(FP), AX
 	MOVQ   x_base+24(FP), CX
@@ -716,6 +720,10 @@ row:
 	VMOVUPD       192(SI), Z6
 	VFMADD231PD   Z6, Z4, Z3
 	VFMADD231PD   192(BX), Z6, Z5
+	PREFETCHT0    8192(SI)
+	PREFETCHT0    8256(SI)
+	PREFETCHT0    8320(SI)
+	PREFETCHT0    8384(SI)
 	VEXTRACTF64X4 $0x01, Z5, Y4
 	VADDPD        Y4, Y5, Y5
 	VEXTRACTF128  $0x01, Y5, X4

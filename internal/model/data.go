@@ -3,6 +3,7 @@ package model
 import (
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"mirwatch/internal/similarity"
 )
@@ -54,6 +55,7 @@ type Data struct {
 	log               []Record       // in arrival order; also holds evidence that was removed since
 	support           map[cell]int32 // how much evidence each curated pair has
 	keepEmpty, frozen bool
+	refits            atomic.Int64
 }
 
 type cell struct{ disease, mirna int32 }
@@ -75,6 +77,9 @@ func (d *Data) Freeze() {
 	d.keepEmpty, d.frozen = true, true
 	d.Similar.Detach()
 }
+
+// Refits counts how often the incremental models of this data have computed a matrix from scratch.
+func (d *Data) Refits() int { return int(d.refits.Load()) }
 
 // Disease returns the disease in a slot.
 func (d *Data) Disease(slot int) Disease { return Disease{d.Diseases.Names[slot], slot} }

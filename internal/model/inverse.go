@@ -27,17 +27,17 @@ const (
 // interpolated in log β. As β drifts, the node furthest behind gives way to one ahead, which costs one inversion. A fit
 // from scratch is a single node, at β itself.
 type inverse struct {
-	settings Settings
+	data     *Data
 	baseRow  func(i int, dst []float64)
 	fillBase func(dst *linalg.Symmetric, edit func(i int, row []float64))
 
-	current  *linalg.Symmetric   // the inverse at the true β
+	current  *linalg.Inverse     // the inverse at the true β
 	gaussian similarity.Gaussian // the kernel at the true β
 
 	side         *similarity.Side
 	nodes        []node
 	spare        []*linalg.Inverse
-	interpolated linalg.Symmetric
+	interpolated linalg.Inverse
 }
 
 type node struct {
@@ -46,24 +46,24 @@ type node struct {
 }
 
 // covers reports whether the inverse has a row for each slot.
-func (v *inverse) covers(side *similarity.Side) bool { return v.current.Size() == side.Slots() }
+func (v *inverse) covers(side *similarity.Side) bool { return v.current.Stored.Size() == side.Slots() }
 
 func (v *inverse) update(side *similarity.Side, changed []int, refit bool) error {
-	beta := side.Beta(v.settings.Bandwidth)
+	beta := side.Beta(v.data.Settings.Bandwidth)
 	v.side, v.gaussian = side, side.Gaussian(beta)
-	// Past about one row in 16, replacing them at every node costs more than an inversion.
-	if !refit && 16*len(changed) <= side.Slots() && v.follow(changed, math.Log(beta)) {
+	// Past about one row in 24, replacing them at every node costs more than an inversion.
+	if !refit && 24*len(changed) <= side.Slots() && v.follow(changed, math.Log(beta)) {
 		return nil
 	}
 	v.keep(0)
 	only := v.newNode(math.Log(beta))
-	if v.current = &only.Symmetric; only.InvertDefinite() {
+	if v.current = only.Inverse; only.Stored.InvertDefinite() {
 		return nil
 	}
 	// An indefinite kernel has poles in β, so it gets no nodes and is inverted anew each time.
 	v.keep(0)
-	v.fill(v.current, v.gaussian)
-	return v.current.Invert()
+	v.fill(&only.Stored, v.gaussian)
+	return only.Stored.Invert()
 }
 
 // follow updates the nodes and interpolates between them. It returns false if a fit from scratch is needed.
@@ -80,24 +80,28 @@ func (v *inverse) follow(changed []int, logBeta float64) bool {
 	for k, i := range changed {
 		v.baseRow(i, base.Data[k*n:][:n])
 	}
-	var failed [maxNodes]bool
-	linalg.Each(len(v.nodes), func(k int) {
-		rows := v.regularised(changed, base.Data, v.side.Gaussian(math.Exp(v.nodes[k].logBeta)))
-		defer rows.Release()
-		v.nodes[k].Grow(n, 1/v.settings.Lambda)
-		failed[k] = !v.nodes[k].Replace(changed, rows.Data)
-	})
-	if slices.Contains(failed[:], true) || wanted && (!v.newNode(ahead).InvertDefinite() || !v.accurate(logBeta)) {
+	if !v.interpolate(logBeta, changed, base.Data) {
 		return false
 	}
-	inverses := make([]*linalg.Inverse, len(v.nodes))
-	for k, node := range v.nodes {
-		inverses[k] = node.Inverse
+	// A new node starts from the new kernel, so it joins after the others have caught up.
+	if wanted && !(v.newNode(ahead).Stored.InvertDefinite() && v.accurate(logBeta) && v.interpolate(logBeta, nil, nil)) {
+		return false
+	}
+	return v.verify(changed, base.Data)
+}
+
+// interpolate replaces the changed rows at each node, and sets current from the nodes.
+func (v *inverse) interpolate(logBeta float64, changed []int, base []float64) bool {
+	samples := make([]linalg.Replacement, len(v.nodes))
+	for k, weight := range v.weights(logBeta) {
+		rows := v.regularised(changed, base, v.side.Gaussian(math.Exp(v.nodes[k].logBeta)))
+		defer rows.Release()
+		v.nodes[k].Stored.Grow(v.side.Slots(), 1/v.data.Settings.Lambda)
+		samples[k] = linalg.Replacement{Inverse: v.nodes[k].Inverse, Rows: rows.Data, Weight: weight}
 	}
 	v.current = &v.interpolated
-	v.current.Grow(n, 0)
-	v.current.Interpolate(inverses, v.weights(logBeta))
-	return v.verify(changed, base.Data)
+	v.current.Stored.Grow(v.side.Slots(), 0)
+	return v.current.Interpolate(changed, samples)
 }
 
 // spread returns the product of the distances to the nodes.
@@ -155,13 +159,14 @@ func (v *inverse) keep(count int) {
 
 // newNode adds a node that holds K + λI, for the caller to invert.
 func (v *inverse) newNode(logBeta float64) node {
+	v.data.refits.Add(1)
 	added := node{logBeta, new(linalg.Inverse)}
 	if last := len(v.spare) - 1; last >= 0 {
 		added.Inverse, v.spare = v.spare[last], v.spare[:last]
-		added.Discard()
+		added.Reset()
 	}
-	added.Grow(v.side.Slots(), 0)
-	v.fill(&added.Symmetric, v.side.Gaussian(math.Exp(logBeta)))
+	added.Stored.Grow(v.side.Slots(), 0)
+	v.fill(&added.Stored, v.side.Gaussian(math.Exp(logBeta)))
 	v.nodes = append(v.nodes, added)
 	return added
 }
@@ -170,7 +175,7 @@ func (v *inverse) newNode(logBeta float64) node {
 func (v *inverse) fill(dst *linalg.Symmetric, gaussian similarity.Gaussian) {
 	v.fillBase(dst, func(i int, row []float64) {
 		v.toKernel(i, row, gaussian)
-		row[i] += v.settings.Lambda
+		row[i] += v.data.Settings.Lambda
 	})
 }
 
@@ -188,7 +193,7 @@ func (v *inverse) regularised(slots []int, base []float64, gaussian similarity.G
 	copy(rows.Data, base)
 	for k, i := range slots {
 		v.toKernel(i, rows.Data[k*n:][:n], gaussian)
-		rows.Data[k*n+i] += v.settings.Lambda
+		rows.Data[k*n+i] += v.data.Settings.Lambda
 	}
 	return rows
 }
@@ -214,6 +219,6 @@ func (v *inverse) explain(i int, kernel, weights []float64) {
 	v.baseRow(i, kernel)
 	v.toKernel(i, kernel, v.gaussian)
 	v.current.Row(i, weights)
-	linalg.Scale(weights, -v.settings.Lambda, weights)
+	linalg.Scale(weights, -v.data.Settings.Lambda, weights)
 	weights[i]++
 }

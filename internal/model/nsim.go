@@ -34,6 +34,9 @@ func (n *nsim) Update(delta Delta) error {
 	n.mirnas.grow(mirnas.Slots())
 	// Past about one flip for every 32 entities, a fit is cheaper than the updates.
 	refit := delta.Refit || 32*len(delta.Flips) > diseases.Slots()+mirnas.Slots()
+	if refit {
+		n.data.refits.Add(1)
+	}
 	linalg.Each(2, func(side int) {
 		switch {
 		case side == 0 && refit:

@@ -19,9 +19,9 @@ type rls struct {
 
 func newRLS(data *Data) *rls {
 	r := &rls{data: data}
-	r.diseases = inverse{settings: data.Settings, baseRow: r.semanticRow, fillBase: r.fillSemantic}
+	r.diseases = inverse{data: data, baseRow: r.semanticRow, fillBase: r.fillSemantic}
 	r.mirnas = inverse{
-		settings: data.Settings,
+		data:     data,
 		baseRow:  func(m int, dst []float64) { data.Similar.Functional().Row(m, dst) },
 		fillBase: func(dst *linalg.Symmetric, edit func(int, []float64)) { data.Similar.Functional().Fill(dst, edit) },
 	}

@@ -39,10 +39,12 @@ type Board struct {
 	data      *model.Data
 	model     model.Model
 	fitted    bool // the model's scores are those of the data
+	refits    int
 
 	lists    []*list // by disease name
 	restored map[string]restoredList
 	watched  []string
+	stale    bool    // Restore or Watch has been called since the last Update
 	excluded []bool  // by miRNA slot
 	barred   []int32 // the miRNA slots that are no disease's candidates
 	diffs    []Diff
@@ -77,10 +79,18 @@ func (b *Board) reset(s model.Settings, k model.Knowledge) (err error) {
 // Restore sets the list that the next Update compares with: the last one published before a restart.
 func (b *Board) Restore(disease string, mirnas []string, isolated bool) {
 	b.restored[disease] = restoredList{slices.Clone(mirnas), isolated}
+	b.stale = true
 }
 
 // Watch sets the MeSH diseases that keep a list while they are isolated, from the next Update on.
-func (b *Board) Watch(diseases []string) { b.watched = slices.Clone(diseases) }
+func (b *Board) Watch(diseases []string) {
+	b.stale = b.stale || !slices.Equal(b.watched, diseases)
+	b.watched = slices.Clone(diseases)
+}
+
+// Refits returns how many updates were not wholly incremental: they fitted from scratch, or moved the window of
+// bandwidths that rls interpolates in.
+func (b *Board) Refits() int { return b.refits }
 
 // Update applies the changes and returns, ordered by disease, the lists whose order changed, or that are new, gone,
 // or switched between isolated and curated. If the model cannot be fitted the changes still count, the lists stay,
@@ -92,17 +102,32 @@ func (b *Board) Update(changes []model.Change) ([]Diff, error) {
 		return b.compact()
 	}
 	delta.Refit = !b.fitted
+	moved := !model.Unmoved(b.model, delta)
+	if !moved && !b.stale {
+		return nil, nil
+	}
+	refits := b.data.Refits()
 	err := b.model.Update(delta)
-	if b.fitted = err == nil; err != nil {
+	if delta.Refit || b.data.Refits() > refits {
+		b.refits++
+	}
+	if b.fitted, b.stale = err == nil, false; err != nil {
 		return nil, fmt.Errorf("fit %s: %w", b.modelName, err)
 	}
 	b.barCandidates()
-	for _, d := range delta.Diseases {
-		b.list(b.data.Diseases.Names[d])
-	}
+	b.openLists(delta)
+	return b.refreshAll(moved), nil
+}
+
+// openLists makes a place for each list that may be new, and marks the watched ones.
+func (b *Board) openLists(delta model.Delta) {
 	if delta.Refit {
 		for _, name := range b.Diseases() {
 			b.list(name)
+		}
+	} else {
+		for _, d := range delta.Diseases {
+			b.list(b.data.Diseases.Names[d])
 		}
 	}
 	for _, l := range b.lists {
@@ -111,7 +136,9 @@ func (b *Board) Update(changes []model.Change) ([]Diff, error) {
 	for _, name := range b.watched {
 		b.list(name).watched = true
 	}
-	moved := !model.Unmoved(b.model, delta)
+}
+
+func (b *Board) refreshAll(moved bool) []Diff {
 	const batch = 16 // lists per job
 	linalg.Each((len(b.lists)+batch-1)/batch, func(job int) {
 		r := rankers.Get().(*ranker)
@@ -127,7 +154,7 @@ func (b *Board) Update(changes []model.Change) ([]Diff, error) {
 		}
 	}
 	b.lists = slices.DeleteFunc(b.lists, func(l *list) bool { return !l.exists })
-	return b.diffs, nil
+	return b.diffs
 }
 
 func (b *Board) find(disease string) (int, bool) {

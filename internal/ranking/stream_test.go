@@ -200,15 +200,11 @@ func TestStreamsFromEmptyMatchTheTextbook(t *testing.T) {
 func TestLongStreamsMatchTheTextbookUnderAnySettings(t *testing.T) {
 	evidence, mesh := synthetic.Generate(5, 90, 100, 2200, 2300)
 	rows := model.Additions(evidence)
-	for _, s := range []model.Settings{
-		model.Defaults(),
-		{Lambda: 0.001, Alpha: 0, Decay: 1, Bandwidth: 1},
-		{Lambda: 0.05, Alpha: 1, Decay: 0.9, Bandwidth: 0.01},
-		{Lambda: 0.3, Alpha: 0.2, Decay: 0.1, Bandwidth: 0.3},
-		{Lambda: 1000, Alpha: 0.8, Decay: 0.001, Bandwidth: 1000},
-	} {
+	for _, v := range [][4]float64{{2, 0.5, 0.5, 1}, {0.001, 0, 1, 1}, {0.05, 1, 0.9, 0.01}, {0.3, 0.2, 0.1, 0.3}, {1000, 0.8, 0.001, 1000}} {
+		s := model.Defaults()
+		s.Lambda, s.Alpha, s.Decay, s.Bandwidth = v[0], v[1], v[2], v[3]
 		for _, name := range []string{"rls", "nsim"} {
-			t.Run(fmt.Sprint(name, s), func(t *testing.T) {
+			t.Run(fmt.Sprint(name, v), func(t *testing.T) {
 				t.Parallel()
 				a, next, random := audit(t, name, s, model.Knowledge{MeSH: mesh}, 10), 2000, rand.New(rand.NewPCG(5, 1))
 				a.watch("Synthetic Disease Group 01")

@@ -2,7 +2,6 @@ package similarity
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -47,17 +46,29 @@ type mesh struct {
 // FromMeSH returns the similarities that follow from the tree numbers of each heading, in categories C and F03.
 // A heading's contribution falls by decay with each step up. The result serves one Set.
 func FromMeSH(trees map[string][]string, decay float64) Semantics {
-	m, termAt := &mesh{terms: map[string]int{}}, map[string]int{}
-	for _, heading := range slices.Sorted(maps.Keys(trees)) {
-		for _, number := range trees[heading] {
+	type place struct{ number, heading string }
+	var places []place
+	for heading, numbers := range trees {
+		for _, number := range numbers {
 			if strings.HasPrefix(number, "C") || strings.HasPrefix(number, "F03") {
-				key := strings.ToLower(heading)
-				if _, ok := m.terms[key]; !ok {
-					m.terms[key] = len(m.terms)
-				}
-				termAt[number] = m.terms[key]
+				places = append(places, place{number, heading})
 			}
 		}
+	}
+	// A fixed order of the terms gives the same rounding in every run.
+	slices.SortFunc(places, func(a, b place) int {
+		if a.number == b.number {
+			return strings.Compare(a.heading, b.heading)
+		}
+		return strings.Compare(a.number, b.number)
+	})
+	m, termAt := &mesh{terms: make(map[string]int, len(places)/2)}, make(map[string]int, len(places))
+	for _, p := range places {
+		key := strings.ToLower(p.heading)
+		if _, ok := m.terms[key]; !ok {
+			m.terms[key] = len(m.terms)
+		}
+		termAt[p.number] = m.terms[key]
 	}
 	n := len(m.terms)
 	m.dags, m.rarity, m.descendants = make([]dag, n), make([]float64, n), make([][]descendant, n)

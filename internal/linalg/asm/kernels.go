@@ -90,6 +90,9 @@ func (s isa) mulPanel() {
 				build.VFMADD231PD(s.at(xBlock, i), v, dot)
 			}
 		}
+		for line := 0; line < blockBytes; line += 64 { // the next tile, while there is arithmetic to do
+			build.PREFETCHT0(operand.Mem{Base: panel, Disp: block*blockBytes + line})
+		}
 		total := s.total(dot)
 		build.VADDSD(operand.Mem{Base: y}, total, total)
 		build.VMOVSD(total, operand.Mem{Base: y})

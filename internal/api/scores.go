@@ -23,7 +23,7 @@ const (
 )
 
 // PreferredModels are served by default. The first of them that is served is the default model.
-var PreferredModels = []string{"nsim", "rls"}
+var PreferredModels = []string{"blend", "nsim", "rls"}
 
 // PickModel returns the model that a request means, given those that are served.
 func PickModel(asked string, served []string) (string, error) {

@@ -79,11 +79,19 @@ func (o *offline) run(cmd *cobra.Command, path string, work func(*ledger.Ledger,
 	if err := o.check(o.model); err != nil {
 		return err
 	}
+	supplied, _, err := o.supplied(cmd)
+	if err != nil {
+		return err
+	}
 	l, rejected, err := o.load(cmd, path)
 	if err != nil {
 		return err
 	}
-	if err := work(l, l.Knowledge()); err != nil {
+	knowledge := l.KnowledgeWith(supplied)
+	if err := checkSupplied(knowledge, evidenceOf(l)); err != nil {
+		return err
+	}
+	if err := work(l, knowledge); err != nil {
 		return err
 	}
 	return rejected

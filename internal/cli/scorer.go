@@ -27,12 +27,15 @@ func scorerPart(cmd *cobra.Command) func(*node.Config) error {
 	m.register(cmd.Flags())
 	models := cmd.Flags().StringSlice("models", api.PreferredModels, "models to serve, of "+strings.Join(model.Names(), ", "))
 	history := cmd.Flags().Uint64("history", scorer.DefaultHistory>>20, "`MiB` of past rankings to keep for each model")
-	return func(config *node.Config) error {
+	return func(config *node.Config) (err error) {
 		if len(*models) == 0 || *history < 1 || *history > 1<<30 {
 			return usagef("serve at least one model, with at least 1 MiB of history")
 		}
 		config.Scorer = &scorer.Config{Models: slices.Compact(slices.Sorted(slices.Values(*models))), Settings: m.settings, History: *history << 20}
-		return m.check(*models...)
+		if err = m.check(*models...); err == nil {
+			config.Scorer.Supplied, config.Scorer.SuppliedHash, err = m.supplied(cmd)
+		}
+		return err
 	}
 }
 

@@ -167,3 +167,22 @@ func TestReplayReportsItsFigures(t *testing.T) {
 		t.Errorf("%v", report)
 	}
 }
+
+func TestAModelThatCannotBeFittedFailsVisiblyAndStallsNothing(t *testing.T) {
+	// Once all three diseases are curated, this kernel has the eigenvalue −λ.
+	singular := file(t, "similarity.tsv", "name\tA\tB\tC\nA\t1\t0\t0\nB\t0\t1\t3\nC\t0\t3\t1\n")
+	s := serve(t, "--models", "rls-paper,nsim", "--disease-similarity", singular)
+	s.Output("ingestor", "add", "miR-1", "A")
+	s.Output("ingestor", "add", "miR-2", "B")
+	fitted := s.rankings("rls-paper")
+
+	s.Output("ingestor", "add", "miR-3", "c", "7")
+	if models := s.CaughtUp().Models; models[0].Failed != "" || models[1].Failed == "" {
+		t.Fatalf("%+v", models)
+	}
+	contains(t, s.rankings("rls-paper"), "could not be fitted")
+	contains(t, s.rankings("nsim"), "hsa-mir-3")
+
+	s.Output("ingestor", "retract", "--pmid", "7")
+	sameRankings(t, s.rankings("rls-paper"), fitted)
+}

@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"mirwatch/internal/api"
+	"mirwatch/internal/testing/audit"
 	"mirwatch/internal/testing/instance"
 	"mirwatch/internal/testing/programs"
 	"mirwatch/internal/testing/realdata"
+	"mirwatch/internal/testing/resolved"
 )
 
 func heavy(t *testing.T, name string) string {
@@ -89,5 +91,37 @@ func TestTheRetractionListWithdrawsItsPapers(t *testing.T) {
 	without := file(t, "without.tsv", kept.String())
 	for _, model := range api.PreferredModels {
 		sameRankings(t, s.rankings(model), s.Output(append([]string{"mirwatch", "rank", without, "--model", model}, names...)...))
+	}
+}
+
+func TestStreamingTheLastPapersGivesTheRankingsAndAlertsOfTheWhole(t *testing.T) {
+	data, mesh := heavy(t, "data/clean/hmdd3.tsv"), realdata.Path(t, "data/mesh/mtrees2023.bin")
+	evidence, err := resolved.Evidence(data)
+	must(t, err)
+	s := serve(t, "--exact-names", "--mesh", mesh, "--history", "100000")
+	loaded := len(evidence) * 95 / 100
+	s.Submit(evidence[:loaded]...)
+	s.CaughtUp()
+	for _, model := range api.PreferredModels {
+		s.Subscribe(api.Interest{All: new(true), Model: &model})
+	}
+	for papers, rest := 0, evidence[loaded:]; len(rest) > 0; papers++ {
+		n := 1
+		for n < len(rest) && rest[n].PMID == rest[0].PMID {
+			n++
+		}
+		if s.Submit(rest[:n]...); papers%8 == 0 { // revisions of one paper and of several
+			s.CaughtUp()
+		}
+		rest = rest[n:]
+	}
+	for _, model := range api.PreferredModels {
+		sameRankings(t, s.rankings(model), s.Output("mirwatch", "rank", data, "--exact-names", "--mesh", mesh, "--model", model))
+	}
+	report, err := audit.Streams(t.Context(), s.Conn, api.PreferredModels...)
+	must(t, err)
+	must(t, report.Err())
+	if t.Logf("%d alerts", len(report.Alerts)); len(report.Alerts) < 1000 {
+		t.Error("too few alerts to show anything")
 	}
 }

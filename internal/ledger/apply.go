@@ -66,6 +66,7 @@ func (l *Ledger) commit(records []event.Record, c *Commit) *Commit {
 
 func (l *Ledger) associate(a event.Association, exact bool, c *Commit) {
 	r := &row{Association: a, exact: exact, commit: c}
+	c.NewNames = c.NewNames || l.diseases[a.Disease] == nil || l.mirnas[a.MiRNA] == nil
 	if l.diseases[a.Disease] == nil {
 		l.introduce(a.Disease)
 	}

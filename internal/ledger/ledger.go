@@ -53,6 +53,7 @@ type Commit struct {
 
 	Changes      []model.Change
 	PairsChanged int               // how many more pairs stand than before; negative when fewer do
+	NewNames     bool              // a disease or miRNA is named for the first time
 	Renamed      map[string]string // diseases that are gone, and the ones they became
 	RenamedMiRNA map[string]string
 

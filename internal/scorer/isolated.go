@@ -18,15 +18,11 @@ type watchList struct {
 }
 
 func (wl *watchList) read(ctx context.Context, alerts bus.Stream, model string) error {
-	m, err := alerts.Last(ctx, event.WatchListPrefix+model)
-	if err != nil || m.Sequence == wl.sequence {
-		return err
+	list, sequence, err := bus.LastEvent[event.WatchList](ctx, alerts, event.WatchListPrefix+model)
+	if err == nil && sequence != wl.sequence {
+		wl.sequence, wl.ids, wl.resolved = sequence, list.Diseases, false
 	}
-	if e, err := event.Decode[event.WatchList](m.Data); err == nil { // anything else is not the notifier's
-		wl.ids, wl.resolved = e.Data.Diseases, false
-	}
-	wl.sequence = m.Sequence
-	return nil
+	return err
 }
 
 func (wl *watchList) resolve(l *ledger.Ledger, namesChanged bool) {

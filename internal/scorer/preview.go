@@ -8,6 +8,7 @@ import (
 	"mirwatch/internal/api"
 	"mirwatch/internal/event"
 	"mirwatch/internal/ledger"
+	"mirwatch/internal/ranking"
 )
 
 // preview fits a board of its own, so that the live one is untouched to the last bit and never waits for it.
@@ -30,7 +31,7 @@ func (w *worker) preview(ctx context.Context, _ access.Caller, r api.PreviewRequ
 	if len(commit.Changes) == 0 && !commit.Renames() {
 		return effect, nil
 	}
-	board, err := w.newBoard(trial.Knowledge(), r.Top)
+	board, err := ranking.NewBoard(w.model, w.Settings, trial.KnowledgeWith(w.Supplied), r.Top)
 	if err != nil {
 		return effect, err
 	}

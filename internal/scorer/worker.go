@@ -108,7 +108,7 @@ func (w *worker) refit(ctx context.Context, revision uint64) (err error) {
 	var s step
 	read := func(l *ledger.Ledger) {
 		if s.fresh = l.Revision() == revision; s.fresh {
-			s.evidence, s.knowledge = l.Standing(), l.Knowledge()
+			s.evidence, s.knowledge = l.Standing(), l.KnowledgeWith(w.Supplied)
 		}
 	}
 	if w.Log.View(read); !s.fresh {
@@ -118,7 +118,7 @@ func (w *worker) refit(ctx context.Context, revision uint64) (err error) {
 		}
 		past.View(read)
 	}
-	if w.board, err = w.newBoard(s.knowledge, event.Depth); err != nil {
+	if w.board, err = ranking.NewBoard(w.model, w.Settings, s.knowledge, event.Depth); err != nil {
 		return err
 	}
 	refits.WithLabelValues(w.model).Inc()
@@ -132,9 +132,9 @@ func (w *worker) refit(ctx context.Context, revision uint64) (err error) {
 	return nil
 }
 
-func (w *worker) newBoard(knowledge model.Knowledge, depth int) (*ranking.Board, error) {
-	knowledge.DiseaseSimilarity, knowledge.MiRNASimilarity = w.Supplied.DiseaseSimilarity, w.Supplied.MiRNASimilarity
-	return ranking.NewBoard(w.model, w.Settings, knowledge, depth)
+// outdatesKnowledge reports whether a commit may change how names meet MeSH or the labels of a supplied matrix.
+func (w *worker) outdatesKnowledge(c *ledger.Commit) bool {
+	return c.Renames() || c.NewNames && w.SuppliedHash != ""
 }
 
 // follow folds whatever has arrived into one revision, again and again. That is the scorer's back-pressure.
@@ -168,8 +168,8 @@ func (w *worker) advance(ctx context.Context, log *replica.Replica, begun *event
 	var s step
 	log.View(func(l *ledger.Ledger) {
 		s.commits = l.Between(w.revision.Load(), l.Revision())
-		if s.fresh = w.board == nil || slices.ContainsFunc(s.commits, (*ledger.Commit).Renames); s.fresh {
-			s.evidence, s.knowledge = l.Standing(), l.Knowledge()
+		if s.fresh = w.board == nil || slices.ContainsFunc(s.commits, w.outdatesKnowledge); s.fresh {
+			s.evidence, s.knowledge = l.Standing(), l.KnowledgeWith(w.Supplied)
 		} else if s.commits = l.Between(w.revision.Load(), head); begun == nil {
 			s.commits = sameKind(s.commits)
 		}
@@ -227,7 +227,7 @@ func (w *worker) score(s step, begun *event.Revision) (batch bus.Batch, listed [
 	w.adoptIsolated()
 	renames := ledger.RenamesIn(s.commits)
 	if s.fresh {
-		if w.board, err = w.newBoard(s.knowledge, event.Depth); err != nil {
+		if w.board, err = ranking.NewBoard(w.model, w.Settings, s.knowledge, event.Depth); err != nil {
 			return batch, nil, err
 		}
 		refits.WithLabelValues(w.model).Inc()

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -169,9 +170,9 @@ func TestReplayReportsItsFigures(t *testing.T) {
 }
 
 func TestAModelThatCannotBeFittedFailsVisiblyAndStallsNothing(t *testing.T) {
-	// Once all three diseases are curated, this kernel has the eigenvalue −λ.
-	singular := file(t, "similarity.tsv", "name\tA\tB\tC\nA\t1\t0\t0\nB\t0\t1\t3\nC\t0\t3\t1\n")
-	s := serve(t, "--models", "rls-paper,nsim", "--disease-similarity", singular)
+	// Once all three diseases are curated, this kernel has the eigenvalue 1 − √2, which is −λ.
+	singular := file(t, "similarity.tsv", "name\tA\tB\tC\nA\t1\t1\t0\nB\t1\t1\t1\nC\t0\t1\t1\n")
+	s := serve(t, "--models", "rls-paper,nsim", "--disease-similarity", singular, "--lambda", fmt.Sprint(math.Sqrt2-1))
 	s.Output("ingestor", "add", "miR-1", "A")
 	s.Output("ingestor", "add", "miR-2", "B")
 	fitted := s.rankings("rls-paper")

@@ -1,10 +1,12 @@
 package bus
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"regexp"
 	"strconv"
 	"time"
 
@@ -15,7 +17,11 @@ import (
 const maxStore = 1 << 50
 
 // Embedded is a NATS server inside this process.
-type Embedded struct{ *server.Server }
+type Embedded struct {
+	*server.Server
+	// Writable ends at the first write that the disk refuses. The server then takes no more until it is started again.
+	Writable context.Context
+}
 
 // Embed starts a server that syncs every write to dir and admits the connections that auth accepts.
 // The caller must hold a lock on dir: the server takes none.
@@ -39,7 +45,8 @@ func Embed(dir, listen string, auth server.Authentication) (*Embedded, error) {
 	if err != nil {
 		return nil, err
 	}
-	logger := serverLogger{fatal: make(chan error, 1)}
+	writable, refused := context.WithCancelCause(context.Background())
+	logger := serverLogger{make(chan error, 1), refused}
 	s.SetLogger(logger, false, false)
 	s.Start()
 	select {
@@ -49,11 +56,16 @@ func Embed(dir, listen string, auth server.Authentication) (*Embedded, error) {
 			err = errors.New("not ready after 10 seconds")
 		}
 	}
-	embedded := &Embedded{s}
+	embedded := &Embedded{s, writable}
 	if err != nil {
 		embedded.Close()
 		return nil, fmt.Errorf("starting the embedded NATS server: %w", err)
 	}
+	// A stream shows messages that it then fails to store, so nothing that derives from them may be stored either.
+	context.AfterFunc(writable, func() {
+		limits := server.JetStreamAccountLimits{MaxMemory: -1, MaxStore: 1, MaxStreams: -1, MaxConsumers: -1, MaxAckPending: -1}
+		_ = s.GlobalAccount().UpdateJetStreamLimits(map[string]server.JetStreamAccountLimits{"": limits}) // fails only once stopped
+	})
 	return embedded, nil
 }
 
@@ -64,17 +76,30 @@ func (e *Embedded) Close() {
 }
 
 // serverLogger passes the server's warnings on, and keeps a fatal error from exiting the process.
-type serverLogger struct{ fatal chan error }
+type serverLogger struct {
+	fatal   chan error
+	refused context.CancelCauseFunc
+}
+
+// The server's log is the only place where it tells of a failed write: the writer gets no answer.
+var failedWrite = regexp.MustCompile(`(?i)critical write error|no space left|not enough space|disk quota exceeded`)
+
+func (l serverLogger) log(level slog.Level, message string) {
+	if failedWrite.MatchString(message) {
+		l.refused(errors.New(message))
+	}
+	slog.Log(context.Background(), level, message, "from", "nats-server")
+}
 
 func (serverLogger) Noticef(string, ...any) {}
 func (serverLogger) Debugf(string, ...any)  {}
 func (serverLogger) Tracef(string, ...any)  {}
-func (serverLogger) Warnf(format string, args ...any) {
-	slog.Warn(fmt.Sprintf(format, args...), "from", "nats-server")
+func (l serverLogger) Warnf(format string, args ...any) {
+	l.log(slog.LevelWarn, fmt.Sprintf(format, args...))
 }
 
-func (serverLogger) Errorf(format string, args ...any) {
-	slog.Error(fmt.Sprintf(format, args...), "from", "nats-server")
+func (l serverLogger) Errorf(format string, args ...any) {
+	l.log(slog.LevelError, fmt.Sprintf(format, args...))
 }
 
 func (l serverLogger) Fatalf(format string, args ...any) {

@@ -20,10 +20,20 @@ func Ingestor() *cobra.Command {
 }
 
 func ingestorServeCommand() *cobra.Command {
-	return serviceCommand("serve", "Run an ingestor; any number may run at once", ingestorPart)
+	return serviceCommand("serve", "Run an ingestor; any number may run at once", curationPart)
 }
 
+// ingestorPart is an ingestor beside the embedded server, whose disk it can see.
 func ingestorPart(cmd *cobra.Command) func(*node.Config) error {
+	reserve := cmd.Flags().Uint32("min-free", 0, "refuse writes that would leave the data directory's disk less than this many `MiB` (default: 256, or an eighth of a small disk)")
+	apply := curationPart(cmd)
+	return func(config *node.Config) error {
+		config.Reserve = uint64(*reserve) << 20
+		return apply(config)
+	}
+}
+
+func curationPart(cmd *cobra.Command) func(*node.Config) error {
 	var in inputs
 	in.register(cmd.Flags())
 	files := cmd.Flags().StringArray("load", nil, "import this `FILE` at start; what is already there changes nothing (repeatable)")

@@ -8,12 +8,14 @@ import (
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
 	"mirwatch/internal/replica"
+	"mirwatch/internal/store"
 )
 
 // Config is what an ingestor needs.
 type Config struct {
 	Bus        *bus.Bus
 	Log        *replica.Replica
+	Store      *store.Guard
 	Tokens     *access.Tokens
 	ExactNames bool   // every submission is taken as typed
 	Ready      func() // called once requests are answered

@@ -12,11 +12,15 @@ import (
 	"mirwatch/internal/event"
 	"mirwatch/internal/ledger"
 	"mirwatch/internal/replica"
+	"mirwatch/internal/store"
 	"mirwatch/internal/table"
 	"mirwatch/internal/vocab"
 )
 
 const maxLabelBytes, maxReasonBytes = 255, 1000
+
+// recordRoom is about the most that a full record takes on disk while it is written, for the server stages a copy.
+const recordRoom = 1 << 20
 
 // planner decides, for the ledger as it stands, what a request appends. It runs again after each conflict.
 type planner func(*ledger.Ledger, event.Record) (ledger.Plan, error)
@@ -110,26 +114,48 @@ func (in *ingestor) perform(ctx context.Context, w api.Write, header event.Recor
 		}
 		header.Transaction, header.Digest = event.Hash(header.Curator, w.Key), event.Hash(string(body))
 	}
+	written, err := in.enqueue(ctx, header, in.ifRoom(plan))
+	if err != nil {
+		return api.Receipt{}, in.Store.Explain(err)
+	}
+	if len(written.Records) > 0 {
+		header = written.Records[0]
+	}
+	var result api.Receipt
+	in.Log.View(func(l *ledger.Ledger) { result = receipt(l, written, l.Committed(header.Transaction)) })
+	return result, in.Store.Acknowledge(ctx, store.LogStream, result.Revision)
+}
+
+// ifRoom refuses a plan that the disk has no room for. One that writes nothing, such as a repeated import, goes through.
+func (in *ingestor) ifRoom(decide planner) planner {
+	return func(l *ledger.Ledger, header event.Record) (ledger.Plan, error) {
+		plan, err := decide(l, header)
+		if err != nil || len(plan.Records) == 0 {
+			return plan, err
+		}
+		if err := in.Store.Room(uint64(len(plan.Records)-1) * recordRoom); err != nil {
+			return ledger.Plan{}, err
+		}
+		return plan, nil
+	}
+}
+
+// enqueue waits until the append loop has stored what plan decides.
+func (in *ingestor) enqueue(ctx context.Context, header event.Record, plan planner) (ledger.Plan, error) {
+	ctx, cancel := in.Store.WhileWritable(ctx)
+	defer cancel()
 	pending := &write{header: header, planner: plan, done: make(chan error, 1)}
 	select {
 	case in.queue <- pending:
 	case <-ctx.Done():
-		return api.Receipt{}, ctx.Err()
+		return ledger.Plan{}, ctx.Err()
 	}
 	select {
 	case err := <-pending.done:
-		if err != nil {
-			return api.Receipt{}, err
-		}
+		return pending.plan, err
 	case <-ctx.Done():
-		return api.Receipt{}, ctx.Err()
+		return ledger.Plan{}, ctx.Err()
 	}
-	if records := pending.plan.Records; len(records) > 0 {
-		header = records[0]
-	}
-	return replica.Query(in.Log, func(l *ledger.Ledger) (api.Receipt, error) {
-		return receipt(l, pending.plan, l.Committed(header.Transaction)), nil
-	})
 }
 
 func (in *ingestor) dryRun(ctx context.Context, top int, header event.Record, decide planner) (api.Receipt, error) {

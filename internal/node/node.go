@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"slices"
+	"sync/atomic"
 
 	"mirwatch/internal/access"
 	"mirwatch/internal/api"
@@ -15,6 +17,7 @@ import (
 	"mirwatch/internal/notifier"
 	"mirwatch/internal/replica"
 	"mirwatch/internal/scorer"
+	"mirwatch/internal/store"
 	"mirwatch/internal/web"
 )
 
@@ -25,6 +28,7 @@ type Config struct {
 	NATSListen string
 	Token      string // the administrator's
 	Listed     bool   // commands on this machine find it with no flags
+	Reserve    uint64 // bytes of Data's disk that writes must leave free; 0 picks the default
 
 	Ingestor *ingestor.Config
 	Scorer   *scorer.Config
@@ -41,16 +45,36 @@ type Config struct {
 // node is a running process.
 type node struct {
 	Config
-	ctx    context.Context // ends when the process is told to stop, or a service fails
-	fail   context.CancelCauseFunc
-	stops  []func() // run in reverse
-	tokens *access.Tokens
-	gate   *access.Gate // nil on an outside server
+	ctx     context.Context // ends when the process is told to stop, or a service fails
+	fail    context.CancelCauseFunc
+	stops   []func() // run in reverse
+	disk    store.Disk
+	guard   *store.Guard
+	tokens  *access.Tokens
+	gate    *access.Gate // nil on an outside server
+	started atomic.Bool
 }
 
-// Run serves until ctx ends or a service fails.
+// Run serves until ctx ends or a service fails. After a full disk it starts everything again, at the same addresses.
 func Run(ctx context.Context, config Config) error {
-	n := &node{Config: config}
+	for served := false; ; {
+		n := &node{Config: config}
+		err := n.run(ctx)
+		switch served = served || n.started.Load(); {
+		case err == nil || !n.diskRefused():
+			return err
+		case !served:
+			return n.fullDiskError()
+		}
+		if n.waitForRoom(ctx); ctx.Err() != nil {
+			return nil
+		}
+		config.NATSListen, config.HTTP, config.Load = n.NATSListen, n.HTTP, nil
+		config.Ready = func(Instance) { slog.Info("the disk has room again, and writes have resumed") }
+	}
+}
+
+func (n *node) run(ctx context.Context) error {
 	n.ctx, n.fail = context.WithCancelCause(ctx)
 	defer n.fail(nil)
 	if err := n.start(); err != nil {
@@ -81,10 +105,14 @@ func (n *node) start() (err error) {
 			return fmt.Errorf("%w; choose another address with --http", err)
 		}
 		n.onStop(func() { n.Web.Listener.Close() })
+		n.HTTP = n.Web.Listener.Addr().String() // a restart keeps the port
 		instance.HTTP = "http://" + n.Web.Listener.Addr().String()
 	}
 	control, err := n.dial("log")
 	if err != nil {
+		return err
+	}
+	if err := n.guardStore(control); err != nil {
 		return err
 	}
 	if err := n.openAccess(control); err != nil {
@@ -105,6 +133,7 @@ func (n *node) start() (err error) {
 		}
 		n.onStop(withdraw)
 	}
+	n.started.Store(true)
 	n.Ready(instance)
 	return nil
 }
@@ -137,7 +166,7 @@ func (n *node) startServices(control *bus.Bus) (err error) {
 	}
 	if c := n.Ingestor; c != nil {
 		n.launchOn("ingestor", func(ctx context.Context, b *bus.Bus, ready func()) error {
-			c.Bus, c.Log, c.Tokens, c.Ready = b, log, n.tokens, ready
+			c.Bus, c.Log, c.Store, c.Tokens, c.Ready = b, log, n.guard, n.tokens, ready
 			return ingestor.Run(ctx, *c)
 		})
 	}

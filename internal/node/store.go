@@ -1,10 +1,21 @@
 package node
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
 	"github.com/nats-io/nats-server/v2/server"
 
 	"mirwatch/internal/bus"
+	"mirwatch/internal/store"
 )
+
+const roomPoll = 500 * time.Millisecond
+
+var errRoomAgain = errors.New("the disk has room again")
 
 // openStore locks the data directory and starts the embedded server on its store. Both last until the node stops.
 func (n *node) openStore(auth server.Authentication) (*bus.Embedded, error) {
@@ -13,10 +24,106 @@ func (n *node) openStore(auth server.Authentication) (*bus.Embedded, error) {
 		return nil, err
 	}
 	n.onStop(unlock)
-	embedded, err := bus.Embed(n.Data.path("nats"), n.NATSListen, auth)
+	embedded, stop, err := n.Data.start(n.NATSListen, auth)
 	if err != nil {
 		return nil, err
 	}
-	n.onStop(embedded.Close)
+	n.onStop(stop)
+	n.disk = store.Disk{Dir: string(n.Data), Reserve: n.Reserve, Writable: embedded.Writable}
+	context.AfterFunc(embedded.Writable, func() {
+		if !n.started.Load() { // its writes would wait in vain
+			n.fail(context.Cause(embedded.Writable))
+		}
+	})
+	n.NATSListen = embedded.Addr().String() // a restart keeps the port
 	return embedded, nil
+}
+
+// start runs a server on the store of a locked directory, once its files have been checked.
+func (d DataDir) start(listen string, auth server.Authentication, unchecked ...string) (embedded *bus.Embedded, stop func(), err error) {
+	dir := store.Dir(d)
+	if err := dir.Inspect(unchecked...); err != nil {
+		return nil, nil, err
+	}
+	if err := dir.Unseal(); err != nil {
+		return nil, nil, err
+	}
+	if embedded, err = bus.Embed(dir.NATS(), listen, auth); err != nil {
+		return nil, nil, err
+	}
+	return embedded, func() {
+		if embedded.Close(); embedded.Writable.Err() == nil { // a failed write may have left half a record
+			_ = dir.Seal() // without one, the next start takes this stop for a crash
+		}
+	}, nil
+}
+
+// guardStore checks the store before anything is written to it, and watches over it until the node stops.
+func (n *node) guardStore(control *bus.Bus) (err error) {
+	if n.guard, err = store.Open(n.ctx, control, n.disk); err != nil {
+		return err
+	}
+	if n.disk.Dir == "" {
+		err = n.readThrough(control)
+	} else {
+		err = store.Dir(n.Data).MarkFormat()
+		n.launch(n.awaitRoom)
+		n.onStop(func() {
+			ctx, cancel := n.disk.WhileWritable(context.WithoutCancel(n.ctx))
+			defer cancel()
+			_ = n.guard.RecordAll(ctx) // the seal covers what this does not
+		})
+	}
+	if err == nil && (n.Ingestor != nil || n.Notifier != nil) {
+		n.launch(func(ctx context.Context, ready func()) error { ready(); return n.guard.Watch(ctx) })
+	}
+	return err
+}
+
+// readThrough checks the streams that this process's services rest on. The files of an outside server are out of reach,
+// and on a cluster one replica would not speak for the others.
+func (n *node) readThrough(b *bus.Bus) error {
+	if b.Conn.ConnectedClusterName() != "" {
+		return nil
+	}
+	var streams []bus.Stream
+	if n.Notifier != nil {
+		streams = append(streams, b.Alerts())
+	}
+	if n.Scorer != nil {
+		for _, model := range n.Scorer.Models {
+			streams = append(streams, b.Rankings(model))
+		}
+	}
+	for _, stream := range streams {
+		if err := store.ReadThrough(n.ctx, stream); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitRoom ends the node once the disk has refused a write and has room again: the server must then start afresh.
+func (n *node) awaitRoom(ctx context.Context, ready func()) error {
+	ready()
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-n.disk.Writable.Done():
+	}
+	slog.Error("the disk has refused a write; writes resume once it has room", "data", n.Data)
+	n.waitForRoom(ctx)
+	return errRoomAgain
+}
+
+func (n *node) waitForRoom(ctx context.Context) {
+	for bus.Sleep(ctx, roomPoll) && n.disk.Free(0) != nil {
+	}
+}
+
+// diskRefused reports whether the embedded server has failed to write. Whatever failed afterwards is put down to that.
+func (n *node) diskRefused() bool { return n.disk.Writable != nil && n.disk.Writable.Err() != nil }
+
+func (n *node) fullDiskError() error {
+	return fmt.Errorf("the disk of %s is full or refuses writes; make room, and start again: %w", n.Data, context.Cause(n.disk.Writable))
 }

@@ -1,0 +1,48 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Named returns a stream, or a bucket's stream, to read or describe.
+func (b *Bus) Named(name string) Stream { return Stream{Name: name, bus: b} }
+
+// Replicas is how many copies a new stream gets.
+func (b *Bus) Replicas() int { return max(b.replicas, 1) }
+
+// Stored describes every stream and bucket of mirwatch's that is kept on disk, in name order, as its leader sees it.
+func (b *Bus) Stored(ctx context.Context) (stored []*jetstream.StreamInfo, err error) {
+	err = Retry(ctx, func(ctx context.Context) error {
+		stored = nil
+		lister := b.JS.StreamNames(ctx)
+		var names []string
+		for name := range lister.Name() {
+			if strings.HasPrefix(strings.TrimPrefix(name, "KV_"), "MIRWATCH_") && name != "KV_MIRWATCH_LEASES" {
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names)
+		for _, name := range names {
+			stream, err := b.JS.Stream(ctx, name)
+			if errors.Is(err, jetstream.ErrStreamNotFound) { // it is being created or deleted
+				return errStale
+			} else if err != nil {
+				return err
+			}
+			info := stream.CachedInfo()
+			if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
+				return errStale
+			}
+			if info.Config.Storage == jetstream.FileStorage {
+				stored = append(stored, info)
+			}
+		}
+		return lister.Err()
+	})
+	return stored, err
+}

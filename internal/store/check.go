@@ -1,0 +1,86 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"mirwatch/internal/bus"
+)
+
+// clusterDoubt is how long a loss must last on a cluster, where a deposed leader may answer for some seconds.
+const clusterDoubt = 15 * time.Second
+
+// Check compares the streams with the manifest, and returns both. It writes nothing.
+func Check(ctx context.Context, b *bus.Bus) (Manifest, []*jetstream.StreamInfo, error) {
+	for start := time.Now(); ; {
+		m, err := ReadManifest(ctx, b)
+		if err != nil {
+			return m, nil, err
+		}
+		streams, err := b.Stored(ctx)
+		if err != nil {
+			return m, nil, err
+		}
+		err = m.compare(lastSequences(streams))
+		doubtful := errors.Is(err, bus.ErrDamaged) && b.Conn.ConnectedClusterName() != "" && time.Since(start) < clusterDoubt
+		if !doubtful {
+			return m, streams, err
+		}
+		if !bus.Sleep(ctx, time.Second) {
+			return m, nil, ctx.Err()
+		}
+	}
+}
+
+func lastSequences(streams []*jetstream.StreamInfo) map[string]uint64 {
+	last := map[string]uint64{}
+	for _, s := range streams {
+		if s.Config.Name != ManifestStream {
+			last[s.Config.Name] = s.State.LastSeq
+		}
+	}
+	return last
+}
+
+// ReadThrough checks that a lone server can read every message of a stream, for it skips those whose checksum is wrong.
+// The stream's last message must be one that is never purged.
+func ReadThrough(ctx context.Context, stream bus.Stream) error {
+	before, err := stream.State(ctx)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var read, last uint64
+	for last < before.LastSeq {
+		page, err := stream.Page(ctx, ">", last, 1000)
+		if err != nil {
+			return err
+		}
+		if len(page) == 0 {
+			return Damaged(stream.Name, "should end at message %d, but cannot be read past %d", before.LastSeq, last)
+		}
+		for _, m := range page {
+			if last = m.Sequence; last <= before.LastSeq {
+				read++
+			}
+		}
+	}
+	after, err := stream.State(ctx)
+	if err != nil {
+		return err
+	}
+	return CheckCount(stream.Name, read, before, after)
+}
+
+// CheckCount checks how many messages were read from a stream, given its state before and after. Only those that were
+// purged meanwhile may be missing.
+func CheckCount(stream string, read uint64, before, after jetstream.StreamState) error {
+	if added := after.LastSeq - before.LastSeq; read+added < after.Msgs {
+		return Damaged(stream, "should hold %d messages, but only %d can be read", after.Msgs-added, read)
+	}
+	return nil
+}

@@ -157,7 +157,7 @@ func isBreak(r rune) bool { return r == '\n' || r == '\r' }
 // swallowsRows reports whether a quoted cell of several lines is really two stray quotes with rows between them: one
 // of its later lines is as wide as the row before and has a cell that is a miRNA. Write marks real cells of that kind.
 func swallowsRows(cell, after string, separator byte, width int) bool {
-	if strings.HasPrefix(cell, escape) {
+	if strings.HasPrefix(cell, escape) || !mayHoldRows(cell) {
 		return false
 	}
 	after = after[:min(len(after), MaxTextLength)]

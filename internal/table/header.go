@@ -15,7 +15,7 @@ import (
 var usualNames = [fieldCount]string{
 	mirna: "mirna mirnaname microrna micrornaname mir mirname mirnas micrornas mirnasymbol maturemirna humanmirna " +
 		"mirnaid micrornaid mirid mirbaseid mirbase mirbasename mirnaaccession mirbaseaccession ncrnasymbol",
-	disease: "disease diseasename diseases diseaseterm humandisease meshheading meshterm meshname disorder condition " +
+	disease: "disease diseasename diseases diseaseterm diseaselabel humandisease associateddisease meshdisease meshheading meshterm meshname disorder condition " +
 		"diagnosis cancer cancertype phenotype diseaseid meshid",
 	pmid:        "pmid pubmedid pmids pubmed pubmedids originalpaperpubmedid pubmedidentifier pubmedlink pubmedurl pmidnumber",
 	evidence:    "evidence evidencecode evidencetype evidencecategory category code",

@@ -206,6 +206,13 @@ func TestProblemsStayWithTheirRow(t *testing.T) {
 	}
 }
 
+func TestHugeFieldIsShortenedAndStaysRejected(t *testing.T) {
+	row := read(t, "mirna,disease\nmiR-1,x"+strings.Repeat("🙂", 100_000), "")[0]
+	if len(row.Disease) > 5*MaxNameLength || row.Check() == nil {
+		t.Errorf("the disease has %d bytes, and its check gives %v", len(row.Disease), row.Check())
+	}
+}
+
 func TestSeparatorsInLastDescription(t *testing.T) {
 	expectRows(t, read(t, "mirna,disease,pmid,description\nmiR-1,Gout,20000001,up, then down\n", ""),
 		Row{Line: 2, MiRNA: "miR-1", Disease: "Gout", PMID: "20000001", Description: "up, then down"})

@@ -71,17 +71,32 @@ func (r Row) Check() error {
 	return nil
 }
 
-func (f field) check(value string) error {
-	limit, isText := MaxNameLength, f == evidence || f == description
-	if isText {
-		limit = MaxTextLength
+// shorten cuts huge fields down to a size that a receipt can carry. They stay over the limit, so that a row which is
+// sent again unmended is rejected again.
+func (r *Row) shorten() {
+	for f, value := range r.fields() {
+		if keep := utf8.UTFMax * (field(f).limit() + 2); len(*value) > keep {
+			*value = strings.ToValidUTF8((*value)[:keep], "\uFFFD") + "…"
+		}
 	}
-	switch {
+}
+
+func (f field) isText() bool { return f == evidence || f == description }
+
+func (f field) limit() int {
+	if f.isText() {
+		return MaxTextLength
+	}
+	return MaxNameLength
+}
+
+func (f field) check(value string) error {
+	switch limit := f.limit(); {
 	case len(value) > limit && utf8.RuneCountInString(value) > limit:
 		return fmt.Errorf("%w: the %s is over %d characters long", ErrTooLarge, fieldNames[f], limit)
 	case !utf8.ValidString(value):
 		return fmt.Errorf("the %s is not valid UTF-8: type it again, and save the file as UTF-8", fieldNames[f])
-	case isText:
+	case f.isText():
 		return nil
 	}
 	for _, r := range strings.TrimSpace(value) {
@@ -136,6 +151,9 @@ func (l *rowList) add(row Row) error {
 		if err := row.Check(); err != nil {
 			row.Problem = err.Error()
 		}
+	}
+	if row.Problem != "" {
+		row.shorten()
 	}
 	*l = append(*l, row)
 	return nil

@@ -55,7 +55,7 @@ func rawWorkbook(t testing.TB, rows, shared string) string {
 		"xl/s.xml": `<?xml version="1.0"?><x:worksheet><x:sheetData>` + rows + `</x:sheetData></x:worksheet>`,
 		"xl/t.xml": "<sst>" + shared + "</sst>",
 	} {
-		w, err := z.Create(name)
+		w, err := z.CreateHeader(&zip.FileHeader{Name: name})
 		must(t, err)
 		_, err = io.WriteString(w, content)
 		must(t, err)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -84,12 +83,18 @@ func needsEscape(text string) bool {
 		mayHoldRows(text)
 }
 
-// mayHoldRows is true of every cell that swallowsRows could doubt.
+// mayHoldRows reports whether a later line of text has a miRNA alone between separators.
 func mayHoldRows(text string) bool {
 	end := strings.IndexAny(text, "\r\n")
-	return end >= 0 && slices.ContainsFunc(strings.FieldsFunc(text[end:], func(r rune) bool {
-		return isBreak(r) || strings.ContainsRune(separators, r)
-	}), looksLikeMiRNA)
+	if end < 0 {
+		return false
+	}
+	for piece := range strings.FieldsFuncSeq(text[end:], func(r rune) bool { return isBreak(r) || strings.ContainsRune(separators, r) }) {
+		if looksLikeMiRNA(piece) {
+			return true
+		}
+	}
+	return false
 }
 
 func unescapeCell(cell string) string {

@@ -93,6 +93,7 @@ func TestExportsReadBack(t *testing.T) {
 func FuzzExport(f *testing.F) {
 	f.Add("'=A1", "\"a\r\n", "x\nmiR-2,Flu,1,,,,,,\n")
 	f.Add("Gout", "", "x\nmiR-2,Flu,1,,")
+	f.Add("Gout", "x\n,,,", "miR-2")
 	f.Fuzz(func(t *testing.T, disease, evidence, description string) {
 		roundTrip(t, disease, evidence, description)
 	})

@@ -47,7 +47,7 @@ func open(r io.Reader) (text io.Reader, head []byte, err error) {
 func scan(text io.Reader, split bufio.SplitFunc, unit string, visit func(piece []byte) error) error {
 	limited := &io.LimitedReader{R: text, N: maxUnpackedBytes + 1}
 	scanner := bufio.NewScanner(limited)
-	scanner.Buffer(make([]byte, 0, 1<<20), maxRecordBytes)
+	scanner.Buffer(make([]byte, 0, headBytes), maxRecordBytes)
 	scanner.Split(split)
 	for n := 1; scanner.Scan() && scanner.Err() == nil && limited.N > 0; n++ {
 		if err := visit(scanner.Bytes()); err != nil {

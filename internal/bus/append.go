@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strconv"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 )
 
 const (
+	// writeHeader marks the last message of a write, so that a writer who got no answer can tell whether it was stored.
+	writeHeader      = "Mirwatch-Write"
 	maxBatchMessages = 1000 // the server's limit
 	maxBatchBytes    = 16 << 20
 )
@@ -47,8 +50,8 @@ func Add[T event.Payload](b *Batch, payload T) {
 }
 
 // Append stores a batch right after the given sequence, and returns the last sequence it used. A large batch takes
-// several atomic writes, so its last message must be the one that commits it. After any error but ErrConflict the
-// outcome is unknown: the caller reads the stream again before it writes more.
+// several atomic writes, so its last message must be the one that commits it. It outlasts an election or a reconnection.
+// After an error the caller reads the stream again before it writes more: some or all of the batch may be stored.
 func (s Stream) Append(ctx context.Context, after uint64, batch Batch) (uint64, error) {
 	if batch.Err != nil {
 		return 0, batch.Err
@@ -57,41 +60,64 @@ func (s Stream) Append(ctx context.Context, after uint64, batch Batch) (uint64, 
 		var messages []*nats.Msg
 		size := 0
 		for _, m := range rest[:min(len(rest), maxBatchMessages)] {
-			messages = append(messages, &nats.Msg{Subject: writeSubject(m.Subject), Header: m.Header, Data: m.Data})
+			messages = append(messages, &nats.Msg{Subject: writeSubject(m.Subject), Header: maps.Clone(m.Header), Data: m.Data})
 			if size += len(m.Data); size >= maxBatchBytes {
 				break
 			}
 		}
-		var err error
-		if after, err = s.write(ctx, after, messages, size); err != nil {
+		if err := s.write(ctx, after, messages, size); err != nil {
 			return 0, fmt.Errorf("appending to %s: %w", s.Name, err)
 		}
-		rest = rest[len(messages):]
+		after, rest = after+uint64(len(messages)), rest[len(messages):]
 	}
 	return after, nil
 }
 
-func (s Stream) write(ctx context.Context, after uint64, messages []*nats.Msg, size int) (uint64, error) {
+// write stores messages in one atomic step. When it cannot tell what became of them it asks the leader, and sends them
+// again if the stream has not moved. The expectation stays the same, so at most one copy is ever stored.
+func (s Stream) write(ctx context.Context, after uint64, messages []*nats.Msg, size int) error {
+	id := event.NewID()
+	setHeader(messages[0], jetstream.ExpectedLastSeqHeader, strconv.FormatUint(after, 10))
+	setHeader(messages[len(messages)-1], writeHeader, id)
+	err := s.send(ctx, messages, size)
+	if !Transient(err) {
+		return err
+	}
+	return persist(ctx, func() error {
+		state, err := s.State(ctx)
+		if err != nil {
+			return err
+		}
+		if state.LastSeq == after {
+			if err = s.send(ctx, messages, size); errors.Is(err, ErrConflict) {
+				return errStale // the write that came first may be the earlier copy
+			}
+			return err
+		}
+		last, err := s.At(ctx, after+uint64(len(messages)))
+		if err == nil && last.Header.Get(writeHeader) != id {
+			return ErrConflict
+		}
+		return err
+	})
+}
+
+func setHeader(m *nats.Msg, key, value string) {
+	if m.Header == nil {
+		m.Header = nats.Header{}
+	}
+	m.Header.Set(key, value)
+}
+
+func (s Stream) send(ctx context.Context, messages []*nats.Msg, size int) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout+time.Duration(size>>20)*time.Second)
 	defer cancel()
-	first := messages[0]
-	if first.Header == nil {
-		first.Header = nats.Header{}
-	}
-	first.Header.Set(jetstream.ExpectedLastSeqHeader, strconv.FormatUint(after, 10))
-
 	if len(messages) == 1 { // the server stages a batch in a store of its own, which costs several syncs
-		ack, err := s.bus.JS.PublishMsg(ctx, first, jetstream.WithRetryAttempts(0))
-		if err != nil {
-			return 0, classify(err)
-		}
-		return ack.Sequence, nil
+		_, err = s.bus.JS.PublishMsg(ctx, messages[0], jetstream.WithRetryAttempts(0))
+	} else {
+		_, err = jetstreamext.PublishMsgBatch(ctx, s.bus.JS, messages, jetstreamext.BatchFlowControl{AckTimeout: requestTimeout})
 	}
-	ack, err := jetstreamext.PublishMsgBatch(ctx, s.bus.JS, messages, jetstreamext.BatchFlowControl{AckTimeout: requestTimeout})
-	if err != nil {
-		return 0, classify(err)
-	}
-	return ack.Sequence, nil
+	return classify(err)
 }
 
 func classify(err error) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -14,8 +15,14 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// requestTimeout bounds one JetStream call. It is short because a call to a dead node is never answered.
-const requestTimeout = 2 * time.Second
+const (
+	// requestTimeout bounds one JetStream call. It is short because a call to a dead node is never answered.
+	requestTimeout = 2 * time.Second
+	// patience is how long a call is repeated: long enough for several elections.
+	patience = 30 * time.Second
+	// retryPause is the wait before a failed call is repeated.
+	retryPause = 100 * time.Millisecond
+)
 
 // ErrDamaged marks stored data that cannot be trusted. A service stops on it instead of retrying.
 var ErrDamaged = errors.New("stored data is damaged")
@@ -46,8 +53,8 @@ func Connect(name string, o Options) (*Bus, error) {
 		nats.Name("mirwatch " + name),
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(250 * time.Millisecond),
-		nats.PingInterval(2 * time.Second),
-		nats.MaxPingsOutstanding(3),
+		nats.PingInterval(time.Second), // leaves a silent node within five seconds, before its successor is elected
+		nats.MaxPingsOutstanding(4),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			if !errors.Is(err, nats.ErrSlowConsumer) { // followers notice the gap and read it from the stream
 				slog.Warn("NATS reported an error", "connection", name, "error", err)
@@ -96,11 +103,17 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 
 // Retry repeats a step through a leader election or a reconnection, for up to 30 seconds.
 func Retry(ctx context.Context, step func(context.Context) error) error {
-	for deadline := time.Now().Add(30 * time.Second); ; {
+	return persist(ctx, func() error {
 		attempt, cancel := context.WithTimeout(ctx, requestTimeout)
-		err := step(attempt)
-		cancel()
-		if !Transient(err) || time.Now().After(deadline) || !Sleep(ctx, 100*time.Millisecond) {
+		defer cancel()
+		return step(attempt)
+	})
+}
+
+// persist is Retry for a step that bounds its own time.
+func persist(ctx context.Context, step func() error) error {
+	for deadline := time.Now().Add(patience); ; {
+		if err := step(); !Transient(err) || time.Now().After(deadline) || !Sleep(ctx, retryPause) {
 			return err
 		}
 	}
@@ -109,12 +122,18 @@ func Retry(ctx context.Context, step func(context.Context) error) error {
 // Transient reports whether an error may go away without anyone's help.
 func Transient(err error) bool {
 	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
-		const noPeers = 10005
-		return api.Code == 503 || api.ErrorCode == noPeers
+		const noPeers, notLeader, storeFull, batchIncomplete = 10005, 10009, 10023, 10176
+		switch api.ErrorCode {
+		case noPeers, notLeader, batchIncomplete:
+			return true
+		case storeFull, jetstream.JSErrCodeJetStreamNotEnabled, jetstream.JSErrCodeJetStreamNotEnabledForAccount:
+			return false
+		}
+		return api.Code == http.StatusServiceUnavailable || api.Code == http.StatusTooManyRequests
 	}
 	for _, kind := range []error{
 		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
-		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, errStale,
+		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected, errStale,
 	} {
 		if errors.Is(err, kind) {
 			return true

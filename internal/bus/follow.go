@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"strconv"
 	"time"
@@ -14,6 +15,8 @@ const (
 	liveBuffer = 8192
 	// pollInterval bounds the delay when the newest live message is lost, so that no later one reveals the gap.
 	pollInterval = 500 * time.Millisecond
+	// catchUpPause is the first wait for a replica that lacks what its leader has.
+	catchUpPause = time.Millisecond
 )
 
 // Follow visits every message after a sequence, in order and once, until ctx ends or visit fails. It takes messages as
@@ -31,31 +34,51 @@ func (s Stream) Follow(ctx context.Context, after uint64, visit func(Message) er
 	defer poll.Stop()
 
 	for behind := true; ctx.Err() == nil; {
-		var next []Message
 		if behind {
 			var err error
-			if next, err = s.Page(ctx, ">", after, pageMessages); err != nil && ctx.Err() == nil {
-				slog.Warn("cannot read the stream; trying again", "stream", s.Name, "error", err)
-			}
-			behind = len(next) > 0
-		} else {
-			select {
-			case <-ctx.Done():
-			case <-poll.C:
-				behind = len(live) == 0
-			case m := <-live:
-				sequence, _ := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64)
-				if behind = sequence > after+1; sequence == after+1 {
-					next = []Message{{sequence, m.Subject, m.Header, m.Data}}
-				}
+			if after, err = s.catchUp(ctx, after, visit); err != nil {
+				return unlessEnough(err)
 			}
 		}
-		for _, m := range next {
+		select {
+		case <-ctx.Done():
+		case <-poll.C:
+			behind = len(live) == 0
+		case m := <-live:
+			sequence, _ := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64)
+			if behind = sequence > after+1; sequence == after+1 {
+				if err := visit(Message{sequence, m.Subject, m.Header, m.Data}); err != nil {
+					return unlessEnough(err)
+				}
+				after = sequence
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// catchUp visits the stored messages after a sequence, and returns how far it came. Its only errors are the visitor's.
+// It never runs ahead of the leader, as a follower can: a stream that ends before what was visited has really shrunk.
+func (s Stream) catchUp(ctx context.Context, after uint64, visit func(Message) error) (uint64, error) {
+	state, err := s.State(ctx)
+	for pause := catchUpPause; err == nil && after < state.LastSeq && pause < pollInterval; {
+		var page []Message
+		if page, err = s.Page(ctx, ">", after, pageMessages); len(page) == 0 {
+			Sleep(ctx, pause)
+			pause *= 2
+		}
+		for _, m := range page {
+			if m.Sequence > state.LastSeq {
+				return after, nil
+			}
 			if err := visit(m); err != nil {
-				return unlessEnough(err)
+				return after, err
 			}
 			after = m.Sequence
 		}
 	}
-	return ctx.Err()
+	if err != nil && ctx.Err() == nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		slog.Warn("cannot read the stream; trying again", "stream", s.Name, "error", err)
+	}
+	return after, nil
 }

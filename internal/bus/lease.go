@@ -1,7 +1,6 @@
 package bus
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,9 +12,12 @@ import (
 )
 
 const (
-	leaseTTL   = 3 * time.Second
-	leaseRenew = leaseTTL / 5
-	leaseRetry = 200 * time.Millisecond
+	leaseBucket = "MIRWATCH_LEASES"
+	leaseTTL    = 3 * time.Second
+	leaseRenew  = leaseTTL / 5
+	leaseRetry  = 200 * time.Millisecond
+	// leaseGrace is how long a holder carries on without a renewal. It outlasts an election, which no rival can use either.
+	leaseGrace = 12 * time.Second
 )
 
 var errLeaseLost = errors.New("the lease was lost")
@@ -24,14 +26,20 @@ var errLeaseLost = errors.New("the lease was lost")
 // failure gives the lease up and starts over, so work must begin by reading its state from the streams. The lease only
 // picks who tries: what keeps a former leader from writing is the expected sequence of each append.
 func (b *Bus) Lead(ctx context.Context, name string, work func(context.Context) error) error {
-	holder := []byte(event.NewID())
+	l := &lease{bus: b, name: name, holder: event.NewID()}
 	for {
-		err := b.leadOnce(ctx, name, holder, work)
-		if errors.Is(err, ErrDamaged) {
-			return err
-		}
-		if err != nil && ctx.Err() == nil {
-			slog.Warn("stepping down", "role", name, "error", err)
+		err := l.take(ctx)
+		switch {
+		case err == nil:
+			slog.Debug("leading", "role", name)
+			if err = l.hold(ctx, work); errors.Is(err, ErrDamaged) {
+				return err
+			}
+			if err != nil && ctx.Err() == nil {
+				slog.Warn("stepping down", "role", name, "error", err)
+			}
+		case !errors.Is(err, errLeaseLost) && ctx.Err() == nil:
+			slog.Warn("cannot ask for the lease", "role", name, "error", err)
 		}
 		if !Sleep(ctx, leaseRetry) {
 			return nil
@@ -39,71 +47,79 @@ func (b *Bus) Lead(ctx context.Context, name string, work func(context.Context) 
 	}
 }
 
-func (b *Bus) leadOnce(ctx context.Context, name string, holder []byte, work func(context.Context) error) error {
-	// In memory, so that a restarted embedded server starts with no lease to wait for.
-	leases, err := b.Bucket(ctx, jetstream.KeyValueConfig{Bucket: "MIRWATCH_LEASES", TTL: leaseTTL, Storage: jetstream.MemoryStorage})
-	if err != nil {
-		return err
-	}
-	revision, err := acquire(ctx, leases, name, holder)
-	if err != nil {
-		return err
-	}
-	slog.Debug("leading", "role", name)
+// lease is a key that names its holder, and expires unless it is written again. An empty value is free.
+type lease struct {
+	bus          *Bus
+	name, holder string
+	bucket       jetstream.KeyValue
+	revision     uint64
+}
 
-	leading, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	result := make(chan error, 1)
-	go func() { result <- work(leading) }()
-	renew := time.NewTicker(leaseRenew)
-	defer renew.Stop()
-	for renewed := time.Now(); ; {
-		select {
-		case err := <-result:
-			// Best effort: a lease that is not given up expires.
-			_ = leases.Delete(context.WithoutCancel(ctx), name, jetstream.LastRevision(revision))
-			return errors.Join(err, context.Cause(leading))
-		case <-renew.C:
-			next, err := extend(ctx, leases, name, holder, revision)
-			if err == nil {
-				revision, renewed = next, time.Now()
-			} else if errors.Is(err, errLeaseLost) || time.Since(renewed) > 2*leaseTTL {
-				stop(errLeaseLost)
+// take acquires or renews the lease, unless someone else holds it. It looks at the key first, on the bucket's leader:
+// the lease may have expired unclaimed, and an earlier write may have been stored without an answer.
+func (l *lease) take(ctx context.Context) error {
+	return persist(ctx, func() error {
+		if l.bucket == nil {
+			if err := l.open(ctx); err != nil {
+				return err
 			}
 		}
-	}
+		current, err := Stream{Name: "KV_" + leaseBucket, bus: l.bus}.Last(ctx, "$KV."+leaseBucket+"."+l.name)
+		if err != nil {
+			return err
+		}
+		if len(current.Data) > 0 && string(current.Data) != l.holder {
+			return errLeaseLost
+		}
+		l.revision = current.Sequence
+		err = l.write(ctx, l.holder)
+		if errors.Is(err, jetstream.ErrNoStreamResponse) && current.Sequence == 0 {
+			l.bucket = nil // a single server forgets it in a restart
+		} else if errors.Is(err, ErrConflict) {
+			return errStale
+		}
+		return err
+	})
 }
 
-// acquire waits until the lease is free and takes it.
-func acquire(ctx context.Context, leases jetstream.KeyValue, name string, holder []byte) (uint64, error) {
-	for {
-		revision, err := leases.Create(ctx, name, holder)
-		if !errors.Is(classify(err), ErrConflict) && !errors.Is(err, jetstream.ErrKeyExists) {
-			return revision, err
-		}
-		if !Sleep(ctx, leaseRetry) {
-			return 0, ctx.Err()
-		}
+func (l *lease) open(ctx context.Context) (err error) {
+	config := jetstream.KeyValueConfig{Bucket: leaseBucket, TTL: leaseTTL}
+	if l.bus.replicas <= 1 { // a restarted embedded server then has no lease to wait for; replicas must remember their votes
+		config.Storage = jetstream.MemoryStorage
 	}
+	l.bucket, err = l.bus.Bucket(ctx, config)
+	return err
 }
 
-// extend renews the lease. It is lost only once someone else holds it: it may have expired unclaimed, or an earlier
-// renewal may have been stored without an answer.
-func extend(ctx context.Context, leases jetstream.KeyValue, name string, holder []byte, revision uint64) (uint64, error) {
-	ctx, cancel := context.WithTimeout(ctx, leaseTTL/2)
+func (l *lease) write(ctx context.Context, value string) error {
+	ctx, cancel := context.WithTimeout(ctx, leaseTTL/3)
 	defer cancel()
-	next, err := leases.Update(ctx, name, holder, revision)
-	if !errors.Is(classify(err), ErrConflict) {
-		return next, err
+	revision, err := l.bucket.Update(ctx, l.name, []byte(value), l.revision)
+	if err == nil {
+		l.revision = revision
 	}
-	entry, err := leases.Get(ctx, name)
-	switch {
-	case errors.Is(err, jetstream.ErrKeyNotFound):
-		return leases.Create(ctx, name, holder)
-	case err != nil:
-		return 0, err
-	case !bytes.Equal(entry.Value(), holder):
-		return 0, errLeaseLost
+	return classify(err)
+}
+
+// hold runs work and renews the lease beside it, then gives the lease up.
+func (l *lease) hold(ctx context.Context, work func(context.Context) error) error {
+	leading, stop := context.WithCancelCause(ctx)
+	renewing := make(chan struct{})
+	go func() {
+		defer close(renewing)
+		for Sleep(leading, leaseRenew) {
+			grace, cancel := context.WithTimeout(leading, leaseGrace)
+			if err := l.take(grace); err != nil {
+				stop(err)
+			}
+			cancel()
+		}
+	}()
+	err := errors.Join(work(leading), context.Cause(leading))
+	stop(nil)
+	<-renewing
+	if l.bucket != nil {
+		_ = l.write(context.WithoutCancel(ctx), "") // a lease that is not given up expires
 	}
-	return leases.Update(ctx, name, holder, entry.Revision())
+	return err
 }

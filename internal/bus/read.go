@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/segmentio/encoding/json"
-	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"mirwatch/internal/event"
 )
@@ -22,7 +22,10 @@ const (
 	pageBytes    = 4 << 20
 )
 
-// errStale means that a replica answered before it had caught up.
+// pageSilence is how long an answer may stall before it counts as lost.
+const pageSilence = time.Second
+
+// errStale means that a replica answered before it had caught up, or that part of its answer was lost.
 var errStale = errors.New("the replica that answered is behind")
 
 // ErrEnough, from a visitor, ends a read without an error.
@@ -47,77 +50,100 @@ func (s Stream) At(ctx context.Context, sequence uint64) (Message, error) {
 
 // get asks the leader itself, because the client library prefers direct gets, which any replica may answer.
 func (s Stream) get(ctx context.Context, query map[string]any) (found Message, err error) {
-	request, err := json.Marshal(query)
-	if err != nil {
-		return found, err
+	type answer struct {
+		Message struct {
+			Subject  string `json:"subject"`
+			Sequence uint64 `json:"seq"`
+			Header   []byte `json:"hdrs"`
+			Data     []byte `json:"data"`
+		} `json:"message"`
 	}
-	err = Retry(ctx, func(ctx context.Context) error {
-		reply, err := s.bus.Conn.RequestWithContext(ctx, "$JS.API.STREAM.MSG.GET."+s.Name, request)
-		if err != nil {
-			return err
-		}
-		var answer struct {
-			Error   *jetstream.APIError `json:"error"`
-			Message struct {
-				Subject  string `json:"subject"`
-				Sequence uint64 `json:"seq"`
-				Data     []byte `json:"data"`
-			} `json:"message"`
-		}
-		if err := json.Unmarshal(reply.Data, &answer); err != nil {
-			return err
-		}
-		if e := answer.Error; e != nil && e.ErrorCode != jetstream.JSErrCodeMessageNotFound && e.ErrorCode != jetstream.JSErrCodeStreamNotFound {
-			return e
-		}
-		found = Message{Sequence: answer.Message.Sequence, Subject: answer.Message.Subject, Data: answer.Message.Data}
-		return nil
-	})
+	a, err := ask(ctx, s.bus, "STREAM.MSG.GET."+s.Name, query, askAgain, func(answer) bool { return true })
+	if errors.Is(err, jetstream.ErrMsgNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
+		return found, nil
+	}
+	found = Message{Sequence: a.Message.Sequence, Subject: a.Message.Subject, Data: a.Message.Data}
+	if len(a.Message.Header) > 0 {
+		found.Header, err = nats.DecodeHeadersMsg(a.Message.Header)
+	}
 	return found, err
 }
 
-// LastEvent decodes the newest message on a subject. It returns the zero value and sequence 0 if there is none.
+// LastEvent decodes the newest event of its type on a subject. It returns the zero value and sequence 0 if there is none.
 func LastEvent[T event.Payload](ctx context.Context, s Stream, subject string) (data T, sequence uint64, err error) {
+	keep := func(m Message) error {
+		if e, err := event.Decode[T](m.Data); err == nil {
+			data, sequence = e.Data, m.Sequence
+		}
+		return nil
+	}
 	m, err := s.Last(ctx, subject)
 	if err != nil || m.Sequence == 0 {
 		return data, 0, err
 	}
-	e, err := event.Decode[T](m.Data)
-	return e.Data, m.Sequence, err
+	if _ = keep(m); sequence == 0 { // a stray message lies on top
+		err = s.Read(ctx, subject, 0, keep)
+	}
+	return data, sequence, err
 }
 
 // Page returns up to limit messages after a sequence that match the filter. It may return fewer than exist.
 func (s Stream) Page(ctx context.Context, filter string, after uint64, limit int) (page []Message, err error) {
-	err = Retry(ctx, func(ctx context.Context) error {
-		messages, err := jetstreamext.GetBatch(ctx, s.bus.JS, s.Name, limit,
-			jetstreamext.GetBatchSeq(after+1), jetstreamext.GetBatchSubject(filter), jetstreamext.GetBatchMaxBytes(pageBytes))
-		if err == nil {
-			page, err = collect(messages)
-		}
+	err = persist(ctx, func() error {
+		page, err = s.direct(ctx, map[string]any{"next_by_subj": filter, "seq": after + 1, "batch": limit, "max_bytes": pageBytes})
 		return err
 	})
 	return page, err
 }
 
-func collect(messages func(func(*jetstream.RawStreamMsg, error) bool)) ([]Message, error) {
-	var all []Message
-	for m, err := range messages {
-		if errors.Is(err, jetstreamext.ErrNoMessages) {
-			break
+// direct returns one replica's whole answer to a direct get. The library's reader would pass a lost answer off as an
+// empty one, and has the server deliver each message twice.
+func (s Stream) direct(ctx context.Context, query map[string]any) (all []Message, err error) {
+	request, err := json.Marshal(query)
+	if err != nil {
+		return nil, err
+	}
+	inbox, err := s.bus.Conn.SubscribeSync(s.bus.Conn.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer inbox.Unsubscribe() //nolint:errcheck // fails only on a closed connection
+	if err := s.bus.Conn.PublishRequest("$JS.API.DIRECT.GET."+s.Name, inbox.Subject, request); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stalled := time.AfterFunc(pageSilence, cancel)
+	for previous := "0"; ; {
+		m, err := inbox.NextMsgWithContext(ctx)
+		if !stalled.Reset(pageSilence) || errors.Is(err, nats.ErrSlowConsumer) {
+			return nil, nats.ErrTimeout
 		} else if err != nil {
 			return nil, err
 		}
-		if n := len(all); n > 0 && m.Header.Get(jetstream.LastSequenceHeader) != strconv.FormatUint(all[n-1].Sequence, 10) {
-			return nil, errStale // part of the answer was lost in a reconnection
+		status := m.Header.Get("Status")
+		switch {
+		case status == "404" && len(all) == 0:
+			return nil, nil
+		case status != "" && status != "204":
+			return nil, fmt.Errorf("%w: %s %s", errStale, status, m.Header.Get("Description"))
+		case m.Header.Get(jetstream.LastSequenceHeader) != previous: // each message names the one before it
+			return nil, errStale
+		case status == "204":
+			return all, nil
 		}
-		all = append(all, Message{m.Sequence, m.Subject, m.Header, m.Data})
+		previous = m.Header.Get(jetstream.SequenceHeader)
+		sequence, err := strconv.ParseUint(previous, 10, 64)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, Message{sequence, m.Header.Get(jetstream.SubjectHeader), m.Header, m.Data})
 	}
-	return all, nil
 }
 
 // Read visits every message after a sequence that matches the filter, at least up to the newest stored before the call.
 func (s Stream) Read(ctx context.Context, filter string, after uint64, visit func(Message) error) error {
-	for {
+	for stuck := time.Now(); ; {
 		last, err := s.Last(ctx, filter)
 		if err != nil {
 			return err
@@ -136,9 +162,13 @@ func (s Stream) Read(ctx context.Context, filter string, after uint64, visit fun
 				}
 				after = m.Sequence
 			}
+			stuck = time.Now()
 		}
 		if after >= last.Sequence {
 			return nil
+		}
+		if time.Since(stuck) > patience {
+			return fmt.Errorf("reading %s: %w", s.Name, errStale)
 		}
 		if !Sleep(ctx, 10*time.Millisecond) {
 			return ctx.Err()
@@ -156,13 +186,9 @@ func (s Stream) Snapshot(ctx context.Context, filter string, upTo Message) ([]Me
 	for subjects := range slices.Chunk(slices.Sorted(maps.Keys(state.Subjects)), pageMessages) {
 		var found []Message
 		wanted := slices.Contains(subjects, upTo.Subject)
-		err := Retry(ctx, func(ctx context.Context) error {
+		err := persist(ctx, func() (err error) {
 			// Asking for upTo as well shows whether the replica that answers has come that far.
-			messages, err := jetstreamext.GetLastMsgsFor(ctx, s.bus.JS, s.Name, append(subjects, upTo.Subject),
-				jetstreamext.GetLastMsgsUpToSeq(upTo.Sequence))
-			if err == nil {
-				found, err = collect(messages)
-			}
+			found, err = s.direct(ctx, map[string]any{"multi_last": append(subjects, upTo.Subject), "up_to_seq": upTo.Sequence})
 			if err == nil && (len(found) == 0 || found[len(found)-1].Sequence != upTo.Sequence) {
 				return errStale
 			}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -61,52 +61,46 @@ func (s Stream) Ensure(ctx context.Context) error {
 		config.Subjects = append(config.Subjects, writeSubject(subject))
 	}
 	err := Retry(ctx, func(ctx context.Context) error {
-		_, err := s.bus.JS.Stream(ctx, s.Name)
+		stream, err := s.bus.JS.Stream(ctx, s.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			_, err = s.bus.JS.CreateStream(ctx, config)
+			stream, err = s.bus.JS.CreateStream(ctx, config)
 		}
-		return err
+		if err == nil && stream.CachedInfo().Config.Replicas < config.Replicas {
+			slog.Warn("the stream has fewer replicas than wanted; raise them with `nats stream edit --replicas`",
+				"stream", s.Name, "replicas", stream.CachedInfo().Config.Replicas, "wanted", config.Replicas)
+		}
+		return unlessRaced(err)
 	})
 	if err != nil {
-		return fmt.Errorf("setting up stream %s: %w", s.Name, err)
+		return s.bus.setUpError("stream "+s.Name, err)
 	}
 	return nil
 }
 
-// State returns the stream's size and first and last sequence, as its leader sees them.
-func (s Stream) State(ctx context.Context) (jetstream.StreamState, error) { return s.state(ctx, "") }
+// unlessRaced has Retry look again for a stream that someone else has just created.
+func unlessRaced(err error) error {
+	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) || errors.Is(err, jetstream.ErrBucketExists) {
+		return errStale
+	}
+	return err
+}
 
-// state also counts the messages on each subject that matches the filter.
-func (s Stream) state(ctx context.Context, filter string) (state jetstream.StreamState, err error) {
-	err = Retry(ctx, func(ctx context.Context) error {
-		stream, err := s.bus.JS.Stream(ctx, s.Name)
-		if err != nil {
-			return err
-		}
-		info := stream.CachedInfo()
-		if filter != "" {
-			if info, err = stream.Info(ctx, jetstream.WithSubjectFilter(filter)); err != nil {
-				return err
-			}
-		}
-		if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
-			return errStale
-		}
-		state = info.State
-		return nil
-	})
-	return state, err
+func (b *Bus) setUpError(what string, err error) error {
+	if b.replicas > 1 {
+		return fmt.Errorf("setting up %s on %d servers (see --replicas): %w", what, b.replicas, err)
+	}
+	return fmt.Errorf("setting up %s: %w", what, err)
 }
 
 // Purge drops the messages that match the filter and lie before a sequence. An empty filter matches all.
 func (s Stream) Purge(ctx context.Context, filter string, before uint64) error {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	stream, err := s.bus.JS.Stream(ctx, s.Name)
-	if err != nil || before <= 1 { // to the server, 0 means everything
-		return err
+	if before <= 1 { // to the server, 0 means everything
+		return nil
 	}
-	return stream.Purge(ctx, jetstream.WithPurgeSubject(filter), jetstream.WithPurgeSequence(before))
+	// A purge may take long, and is safe to repeat.
+	request := jetstream.StreamPurgeRequest{Subject: filter, Sequence: before}
+	_, err := ask(ctx, s.bus, "STREAM.PURGE."+s.Name, request, requestTimeout, func(struct{}) bool { return true })
+	return err
 }
 
 // Bucket opens a key-value bucket, and creates it unless it exists.
@@ -117,10 +111,10 @@ func (b *Bus) Bucket(ctx context.Context, config jetstream.KeyValueConfig) (buck
 		if errors.Is(err, jetstream.ErrBucketNotFound) {
 			bucket, err = b.JS.CreateKeyValue(ctx, config)
 		}
-		return err
+		return unlessRaced(err)
 	})
 	if err != nil {
-		return nil, fmt.Errorf("setting up bucket %s: %w", config.Bucket, err)
+		return nil, b.setUpError("bucket "+config.Bucket, err)
 	}
 	return bucket, nil
 }

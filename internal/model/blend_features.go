@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"mirwatch/internal/similarity"
 )
 
@@ -49,6 +51,7 @@ type features struct {
 	words            wordIndex
 	kin              kinIndex
 	supplied         suppliedSimilarity
+	dampedSize       []float64 // by miRNA: the sum of its diseases' damping
 	ballot           ballot
 	byPMID           []Record
 }
@@ -77,6 +80,8 @@ func (f *features) describe(standing []Record) {
 	f.diseases.meet(diseases, &f.mirnas)
 	f.mirnas.meet(mirnas, &f.diseases)
 	f.measureTrends(standing)
+	f.dampedSize = make([]float64, mirnas.Slots())
+	f.data.Similar.MiRNAs.Profiles.MulVec(f.dampedSize, f.diseases.damping)
 }
 
 func (s *description) measure(side *similarity.Side) {
@@ -128,29 +133,29 @@ func (s *description) of(slot int) (traits [traitCount]float64) {
 
 func byPMID(a, b Record) int { return cmp.Compare(a.PMID, b.PMID) }
 
-// measureTrends gives each paper one vote, shared among its rows and faded by how much evidence has a higher PMID.
-// Ranks stand for time, so that a mistyped PMID does no harm. A row without a PMID counts as an old paper of its own.
+// measureTrends weighs each row by how little evidence has a higher PMID; ranks stand for time, so that a mistyped
+// PMID does no harm. A row of a long paper counts for less, above all for its disease, which the paper mostly repeats.
+// A row without a PMID counts as an old paper of its own.
 func (f *features) measureTrends(standing []Record) {
 	f.byPMID = append(f.byPMID[:0], standing...)
 	slices.SortFunc(f.byPMID, byPMID)
-	rows, total := f.byPMID, 0.0
-	diseases, mirnas := f.diseases.traits[trend], f.mirnas.traits[trend]
+	rows, diseases, mirnas := f.byPMID, f.diseases.traits[trend], f.mirnas.traits[trend]
 	for start, end := 0, 0; start < len(rows); start = end {
 		for end < len(rows) && rows[end].PMID == rows[start].PMID {
 			end++
 		}
-		weight := math.Exp(-float64(len(rows)-end) / float64(len(rows)) / memory)
+		recency, length := math.Exp(-float64(len(rows)-end)/float64(len(rows))/memory), 1.0
 		if rows[start].PMID != 0 {
-			weight /= float64(end - start)
+			length = float64(end - start)
 		}
+		forDisease, forMiRNA := recency/length, recency/math.Sqrt(length)
 		for _, r := range rows[start:end] {
-			diseases[r.Disease] += weight
-			mirnas[r.MiRNA] += weight
-			total += weight
+			diseases[r.Disease] += forDisease
+			mirnas[r.MiRNA] += forMiRNA
 		}
 	}
-	scale := float64(f.data.Diseases.Pairs()) / cmp.Or(total, 1)
 	for _, side := range []*description{&f.diseases, &f.mirnas} {
+		scale := float64(f.data.Diseases.Pairs()) / cmp.Or(floats.Sum(side.traits[trend]), 1)
 		for slot, recent := range side.traits[trend] {
 			side.traits[trend][slot] = math.Log((scale*recent + 1) / (side.degree[slot] + 1))
 		}

@@ -18,7 +18,8 @@ const (
 	parts = 8
 
 	enoughPositives      = 10_000 // after which further periods or parts are left out
-	negativesPerPositive = 8
+	negativesPerPositive = 20
+	mostNegatives        = 100_000 // of one period or part
 	examplesPerBatch     = 512
 )
 
@@ -161,7 +162,7 @@ func (t *trainer) pick(round uint64, hidden []Record, studied [2][]bool) (exampl
 	byDisease, byMiRNA := sampleShares(t.diseases.degree, studied[0]), sampleShares(t.mirnas.degree, studied[1])
 	known := make([]bool, len(byMiRNA))
 	for d, share := range byDisease {
-		rate := share * negativesPerPositive * float64(count)
+		rate := share * float64(min(negativesPerPositive*count, mostNegatives))
 		if rate == 0 {
 			continue
 		}

@@ -38,12 +38,7 @@ func (f *features) newVotes() []vote {
 				dst[j] = jaccard * jaccard
 			}
 		}, func(weight float64, _ int32) float64 { return math.Sqrt(weight) }},
-		{false, func(m int, dst []float64) {
-			data.Similar.MiRNAs.AddJaccard(dst, m, 1)
-			for j, jaccard := range dst {
-				dst[j] = 3 * jaccard * jaccard * jaccard
-			}
-		}, func(weight float64, _ int32) float64 { return math.Cbrt(weight / 3) }},
+		{false, f.weighSharedDiseases, func(weight float64, _ int32) float64 { return math.Sqrt(weight / 2) }},
 		{false, func(m int, dst []float64) {
 			for _, relative := range f.kin.relatives(m, 0) {
 				dst[relative] = 1
@@ -76,6 +71,25 @@ func (f *features) meaningOf(disease Disease) []float64 {
 	kernel := make([]float64, f.data.Diseases.Slots())
 	f.weighMeaning(disease.Name, kernel)
 	return kernel
+}
+
+// weighSharedDiseases weighs miRNAs by a Jaccard similarity in which a disease with many miRNAs counts for less.
+func (f *features) weighSharedDiseases(m int, dst []float64) {
+	similar := f.data.Similar
+	for _, d := range similar.MiRNAs.Profiles[m] {
+		damping := f.diseases.damping[d]
+		for _, j := range similar.Diseases.Profiles[d] {
+			dst[j] += damping
+		}
+	}
+	own := f.dampedSize[m]
+	if own == 0 {
+		return
+	}
+	for j, size := range f.dampedSize {
+		jaccard := dst[j] / (own + size - dst[j])
+		dst[j] = 2 * jaccard * jaccard
+	}
 }
 
 // weighKin weighs the miRNAs of the same or a nearby number by how well their diseases agree. Neighbours on the

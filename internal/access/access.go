@@ -2,16 +2,14 @@
 package access
 
 import (
-	"context"
 	"crypto/sha256"
-	"crypto/subtle"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-	"github.com/nats-io/nats.go/jetstream"
-
-	"mirwatch/internal/bus"
+	"github.com/nats-io/nats.go"
 )
 
 // Role is what a token may do. Each role may also do all that the ones before it may.
@@ -29,10 +27,23 @@ var roleNames = []string{"reader", "subscriber", "curator", "administrator"}
 
 func (r Role) String() string { return roleNames[r] }
 
+// MarshalText implements encoding.TextMarshaler.
+func (r Role) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (r *Role) UnmarshalText(text []byte) error {
+	i := slices.Index(roleNames, strings.ToLower(string(text)))
+	if i < 0 {
+		return fmt.Errorf("the role must be one of %s, not %.40q", strings.Join(roleNames, ", "), text)
+	}
+	*r = Role(i)
+	return nil
+}
+
 // Caller is the holder of a token.
 type Caller struct {
 	Name string `json:"name"`
-	Role Role   `json:"role"`
+	Role Role   `json:"role" enum:"reader,subscriber,curator,administrator"`
 }
 
 // Admin holds the token that the operator sets, or that is generated into the data directory.
@@ -41,39 +52,15 @@ var Admin = Caller{"admin", Administrator}
 // ErrUnknownToken means that a token is missing, mistyped or revoked.
 var ErrUnknownToken = errors.New("a valid token is needed: send it as Authorization: Bearer TOKEN")
 
-// Tokens looks tokens up by their hash; the tokens themselves are never stored.
-type Tokens struct {
-	bucket    jetstream.KeyValue
-	adminHash string
+// Inbox returns the prefix of the only reply subjects on which a token may listen.
+func Inbox(token string) string { return "_INBOX_" + hash("inbox " + token)[:20] }
+
+// Credentials connects a token's holder to the embedded NATS server.
+func Credentials(token string) []nats.Option {
+	return []nats.Option{nats.Token(token), nats.CustomInboxPrefix(Inbox(token))}
 }
 
-// Open returns the stored tokens. The administrator's token, unless empty, is accepted beside them.
-func Open(ctx context.Context, b *bus.Bus, adminToken string) (*Tokens, error) {
-	bucket, err := b.Bucket(ctx, jetstream.KeyValueConfig{Bucket: "MIRWATCH_TOKENS"})
-	return &Tokens{bucket, hash(adminToken)}, err
-}
-
-// Identify returns the holder of a token.
-func (t *Tokens) Identify(ctx context.Context, token string) (caller Caller, err error) {
-	if token == "" {
-		return caller, ErrUnknownToken
-	}
-	key := hash(token)
-	if subtle.ConstantTimeCompare([]byte(key), []byte(t.adminHash)) == 1 {
-		return Admin, nil
-	}
-	err = bus.Retry(ctx, func(ctx context.Context) error {
-		entry, err := t.bucket.Get(ctx, key)
-		if errors.Is(err, jetstream.ErrKeyNotFound) {
-			return ErrUnknownToken
-		} else if err != nil {
-			return err
-		}
-		return json.Unmarshal(entry.Value(), &caller)
-	})
-	return caller, err
-}
-
+// hash needs no salt or stretching, because a stored token is 130 random bits.
 func hash(token string) string {
 	sum := sha256.Sum256([]byte(token))
 	return hex.EncodeToString(sum[:])

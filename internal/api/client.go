@@ -82,7 +82,7 @@ func (c Client) exchange(ctx context.Context, subject string, payload []byte, ti
 		return nil, err
 	}
 	if reply.Header.Get(micro.ErrorCodeHeader) == "" {
-		return unpack(ctx, c.Conn, reply.Header, reply.Data)
+		return unpack(ctx, c.Conn, reply.Header, reply.Data, MaxBodyBytes)
 	}
 	failure := new(Error)
 	if err := json.Unmarshal(reply.Data, failure); err != nil {

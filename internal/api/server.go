@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -32,6 +33,9 @@ type Server struct {
 	tokens  *access.Tokens
 	service micro.Service
 	slots   chan struct{}
+	uploads Slots
+	exports Slots
+	limiter *access.Limiter
 	working sync.RWMutex // read-locked by each request, so that Stop can wait for them
 	err     error
 }
@@ -42,7 +46,11 @@ func NewServer(ctx context.Context, conn *nats.Conn, tokens *access.Tokens, name
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{conn: conn, tokens: tokens, service: service, slots: make(chan struct{}, maxInFlight)}
+	s := &Server{
+		conn: conn, tokens: tokens, service: service, slots: make(chan struct{}, maxInFlight), limiter: access.NewLimiter(0),
+		uploads: NewSlots("uploads", maxCallTime),
+		exports: NewSlots("exports or previews", firstTimeout/2), // refused before its caller sends it again
+	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s, nil
 }
@@ -66,12 +74,27 @@ func Handle[Request, Reply any](s *Server, op Op[Request, Reply], handle func(co
 		if err != nil {
 			return nil, err
 		}
-		if data, err = unpack(ctx, s.conn, header, data); err != nil {
-			return nil, err
+		if header.Get(transferHeader) != "" {
+			if err := s.uploads.Take(ctx); err != nil {
+				return nil, err
+			}
+			defer s.uploads.Release()
+			if data, err = unpack(ctx, s.conn, header, data, op.MaxBytes()); err != nil {
+				return nil, err
+			}
 		}
 		var request Request
 		if err := Decode(data, &request); err != nil {
 			return nil, err
+		}
+		if costly(op.Spec, &request) {
+			if err := s.exports.Take(ctx); err != nil {
+				return nil, err
+			}
+			defer s.exports.Release()
+		}
+		if op.Subject == Subscribe.Subject && caller.Role < access.Administrator {
+			defer access.AwaitGrant(s.conn)
 		}
 		return handle(ctx, caller, request)
 	}
@@ -85,8 +108,10 @@ func Decode(data []byte, request any) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
-	rest, err := json.Parse(data, request, json.DisallowUnknownFields)
-	if err == nil && len(bytes.TrimSpace(rest)) > 0 {
+	decoder := stdjson.NewDecoder(bytes.NewReader(data)) // unlike the faster decoder, it bounds nesting
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(request)
+	if err == nil && len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		err = errors.New("more follows the first value")
 	}
 	if err != nil {
@@ -114,7 +139,7 @@ func (s *Server) authorize(ctx context.Context, op Spec, header nats.Header) (ac
 	if err != nil {
 		return caller, err
 	}
-	return caller, Permit(caller, op)
+	return caller, cmp.Or(Permit(caller, op), Throttle(s.limiter, caller))
 }
 
 // Permit checks that a caller's role allows an operation.

@@ -3,11 +3,14 @@ package api
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/semaphore"
 
 	"mirwatch/internal/event"
 )
@@ -24,12 +27,24 @@ const (
 	MaxBodyBytes = 1 << 30
 )
 
+// onOffer bounds the bytes that this process keeps for receivers, who may never come for them.
+var onOffer = semaphore.NewWeighted(MaxBodyBytes)
+
+var transferSubject = regexp.MustCompile(`^` + regexp.QuoteMeta(TransferPrefix) + `[\w-]+\.[\w-]+$`)
+
 // pack puts a body into a message, or offers it for as long as given.
 func pack(conn *nats.Conn, m *nats.Msg, body []byte, offerFor time.Duration) error {
 	if len(body) <= pieceBytes {
 		m.Data = body
 		return nil
 	}
+	size := int64(len(body))
+	if size > MaxBodyBytes {
+		return Errorf(http.StatusRequestEntityTooLarge, "a body holds at most %d bytes", MaxBodyBytes)
+	} else if !onOffer.TryAcquire(size) {
+		return Errorf(http.StatusServiceUnavailable, "too many large bodies wait to be fetched; try again")
+	}
+	release := sync.OnceFunc(func() { onOffer.Release(size) })
 	inbox, _, _ := strings.Cut(conn.NewInbox(), ".")
 	subject := TransferPrefix + inbox + "." + event.NewID()
 	offer, err := conn.Subscribe(subject, func(request *nats.Msg) {
@@ -42,26 +57,30 @@ func pack(conn *nats.Conn, m *nats.Msg, body []byte, offerFor time.Duration) err
 		if to == len(body) {
 			_ = request.Sub.Unsubscribe()
 			body = nil // the timer below keeps the subscription alive
+			release()
 		}
 	})
 	if err != nil {
+		release()
 		return err
 	}
-	time.AfterFunc(offerFor, func() { _ = offer.Unsubscribe() })
+	time.AfterFunc(offerFor, func() { _ = offer.Unsubscribe(); release() })
 	m.Header.Set(transferHeader, subject)
 	m.Header.Set(lengthHeader, strconv.Itoa(len(body)))
 	return nil
 }
 
 // unpack returns a message's body, and fetches it if it is on offer.
-func unpack(ctx context.Context, conn *nats.Conn, header nats.Header, data []byte) ([]byte, error) {
+func unpack(ctx context.Context, conn *nats.Conn, header nats.Header, data []byte, maxBytes int) ([]byte, error) {
 	subject := header.Get(transferHeader)
 	if subject == "" {
 		return data, nil
 	}
 	length, err := strconv.Atoi(header.Get(lengthHeader))
-	if err != nil || length < 0 || length > MaxBodyBytes || !strings.HasPrefix(subject, TransferPrefix) {
-		return nil, Errorf(http.StatusRequestEntityTooLarge, "a body must be offered under %s and hold at most %d bytes", TransferPrefix, MaxBodyBytes)
+	if err != nil || length < 0 || !transferSubject.MatchString(subject) {
+		return nil, Errorf(http.StatusBadRequest, "a body must be offered on %sINBOX.ID, with its length", TransferPrefix)
+	} else if length > maxBytes {
+		return nil, Errorf(http.StatusRequestEntityTooLarge, "this request holds at most %d bytes", maxBytes)
 	}
 	body := make([]byte, 0, min(length, 64<<20))
 	for len(body) < length {

@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -23,9 +24,9 @@ type Embedded struct {
 	Writable context.Context
 }
 
-// Embed starts a server that syncs every write to dir and admits the connections that auth accepts.
-// The caller must hold a lock on dir: the server takes none.
-func Embed(dir, listen string, auth server.Authentication) (*Embedded, error) {
+// Embed starts a server that syncs every write to dir and admits the connections that auth accepts, over TLS
+// unless secure is nil. The caller must hold a lock on dir: the server takes none.
+func Embed(dir, listen string, auth server.Authentication, secure *tls.Config) (*Embedded, error) {
 	host, portText, err := net.SplitHostPort(listen)
 	if err != nil {
 		return nil, fmt.Errorf("NATS listen address: %w", err)
@@ -40,7 +41,7 @@ func Embed(dir, listen string, auth server.Authentication) (*Embedded, error) {
 	s, err := server.NewServer(&server.Options{
 		ServerName: "mirwatch", Host: host, Port: port, NoSigs: true,
 		JetStream: true, StoreDir: dir, SyncAlways: true, JetStreamMaxStore: maxStore,
-		CustomClientAuthentication: auth,
+		CustomClientAuthentication: auth, TLSConfig: secure,
 	})
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"mirwatch/internal/access"
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
 	"mirwatch/internal/node"
@@ -19,6 +21,7 @@ import (
 // connection is the flags that say where an instance is and who is asking.
 type connection struct {
 	data, url, token string
+	pinned           []byte // the certificate of the local instance's server, if it has one
 
 	// For an outside NATS server.
 	creds, nkey, ca, cert, key, inbox string
@@ -67,7 +70,7 @@ func (c *connection) locate(tokenOf func(node.DataDir) (string, error)) error {
 		if err != nil {
 			return err
 		}
-		c.url = instance.NATS
+		c.url, c.pinned = instance.NATS, dir.NATSCertificate()
 	}
 	if c.token == "" {
 		c.token, err = tokenOf(dir)
@@ -121,6 +124,7 @@ func (c *connection) options() bus.Options {
 		}
 		return sign(o)
 	})
+	add(c.pinned != nil, node.Pin(c.pinned))
 	add(c.ca != "", nats.RootCAs(c.ca))
 	add(c.cert != "", nats.ClientCert(c.cert, c.key))
 	add(c.inbox != "", nats.CustomInboxPrefix(c.inbox))
@@ -141,14 +145,40 @@ func connected(cmd *cobra.Command, run func(cmd *cobra.Command, s session, args 
 		if err := c.locate(node.DataDir.ReadToken); err != nil {
 			return err
 		}
-		b, err := bus.Connect(cmd.CommandPath(), c.options())
+		ctx, refuse := context.WithCancelCause(cmd.Context())
+		defer refuse(nil)
+		cmd.SetContext(ctx)
+		b, err := bus.Connect(cmd.CommandPath(), c.userOptions(refuse))
 		if errors.Is(err, nats.ErrAuthorization) && c.usesToken() {
 			return fmt.Errorf("%w; set MIRWATCH_TOKEN to a valid token", err)
 		} else if err != nil {
 			return err
 		}
 		defer b.Close()
-		return run(cmd, session{api.Client{Conn: b.Conn, Token: c.token}, b}, args)
+		err = run(cmd, session{api.Client{Conn: b.Conn, Token: c.token}, b}, args)
+		if cause := context.Cause(ctx); errors.Is(cause, errRefused) {
+			return cause
+		}
+		return err
 	}
 	return cmd
+}
+
+var errRefused = errors.New("the NATS server refused")
+
+// userOptions are the options of a command. The server answers a forbidden request with silence and an error on the
+// side, so that error is passed to refuse, which ends the command.
+func (c *connection) userOptions(refuse context.CancelCauseFunc) bus.Options {
+	options := c.options()
+	if c.usesToken() && c.inbox == "" {
+		options.NATS = append(options.NATS, access.Credentials(c.token)...)
+	}
+	options.NATS = append(options.NATS, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+		if errors.Is(err, nats.ErrPermissionViolation) {
+			refuse(fmt.Errorf("%w: this command needs the operator's own credentials (%w)", errRefused, err))
+		} else if errors.Is(err, nats.ErrAuthorization) {
+			refuse(fmt.Errorf("%w to let this command in again; its token may have been revoked", errRefused))
+		}
+	}))
+	return options
 }

@@ -8,5 +8,5 @@ import (
 func Mirwatch() *cobra.Command {
 	return program("mirwatch", "Live miRNA–disease predictions",
 		demoCommand(), serveCommand(), webCommand(), statusCommand(), rankCommand(), replayCommand(), evaluateCommand(),
-		fetchCommand(), backupCommand(), restoreCommand(), resetCommand())
+		fetchCommand(), tokenCommand(), backupCommand(), restoreCommand(), resetCommand())
 }

@@ -38,6 +38,12 @@ func (d DataDir) path(name string) string { return filepath.Join(string(d), name
 // TokenFile is where the generated token is kept.
 func (d DataDir) TokenFile() string { return d.path("token") }
 
+// NATSCertificate returns the certificate that the running instance's NATS server shows, or nil if it has none.
+func (d DataDir) NATSCertificate() []byte {
+	certificate, _ := os.ReadFile(d.path(certificateFile)) // without it, the usual authorities are asked
+	return certificate
+}
+
 // Lock keeps every other server out of the directory, because two on one store lose acknowledged messages.
 func (d DataDir) Lock() (unlock func(), err error) {
 	if err := os.MkdirAll(d.path("nats"), 0o700); err != nil {

@@ -106,7 +106,7 @@ func (n *node) start() (err error) {
 		}
 		n.onStop(func() { n.Web.Listener.Close() })
 		n.HTTP = n.Web.Listener.Addr().String() // a restart keeps the port
-		instance.HTTP = "http://" + n.Web.Listener.Addr().String()
+		instance.HTTP = n.Web.URL()
 	}
 	control, err := n.dial("log")
 	if err != nil {

@@ -34,7 +34,7 @@ func (d DataDir) WithStore(ctx context.Context, setAside []string, use func(cont
 		return aside, err
 	}
 	gate := &access.Gate{AdminToken: rand.Text()}
-	embedded, stop, err := d.start(privateAddress, gate, setAside...)
+	embedded, stop, err := d.start(privateAddress, gate, nil, setAside...)
 	if err != nil {
 		return aside, err
 	}
@@ -61,7 +61,7 @@ func (d DataDir) Fill(ctx context.Context, fill func(context.Context, *bus.Bus) 
 		return err
 	}
 	gate := &access.Gate{AdminToken: rand.Text()}
-	embedded, err := bus.Embed(dir.Staging(), privateAddress, gate)
+	embedded, err := bus.Embed(dir.Staging(), privateAddress, gate, nil)
 	if err != nil {
 		return err
 	}

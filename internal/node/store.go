@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,13 +19,13 @@ const roomPoll = 500 * time.Millisecond
 var errRoomAgain = errors.New("the disk has room again")
 
 // openStore locks the data directory and starts the embedded server on its store. Both last until the node stops.
-func (n *node) openStore(auth server.Authentication) (*bus.Embedded, error) {
+func (n *node) openStore(auth server.Authentication, secure *tls.Config) (*bus.Embedded, error) {
 	unlock, err := n.Data.Lock()
 	if err != nil {
 		return nil, err
 	}
 	n.onStop(unlock)
-	embedded, stop, err := n.Data.start(n.NATSListen, auth)
+	embedded, stop, err := n.Data.start(n.NATSListen, auth, secure)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func (n *node) openStore(auth server.Authentication) (*bus.Embedded, error) {
 }
 
 // start runs a server on the store of a locked directory, once its files have been checked.
-func (d DataDir) start(listen string, auth server.Authentication, unchecked ...string) (embedded *bus.Embedded, stop func(), err error) {
+func (d DataDir) start(listen string, auth server.Authentication, secure *tls.Config, unchecked ...string) (embedded *bus.Embedded, stop func(), err error) {
 	dir := store.Dir(d)
 	if err := dir.Inspect(unchecked...); err != nil {
 		return nil, nil, err
@@ -48,7 +49,7 @@ func (d DataDir) start(listen string, auth server.Authentication, unchecked ...s
 	if err := dir.Unseal(); err != nil {
 		return nil, nil, err
 	}
-	if embedded, err = bus.Embed(dir.NATS(), listen, auth); err != nil {
+	if embedded, err = bus.Embed(dir.NATS(), listen, auth, secure); err != nil {
 		return nil, nil, err
 	}
 	return embedded, func() {

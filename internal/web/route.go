@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"mirwatch/internal/access"
 	"mirwatch/internal/api"
@@ -16,6 +16,8 @@ import (
 )
 
 type tokenKey struct{}
+
+var needsToken = []map[string][]string{{"token": {}}}
 
 // client calls the services with the request's own token, so that they decide what its holder may do.
 func (g *gateway) client(ctx context.Context) api.Client {
@@ -28,29 +30,29 @@ func (g *gateway) operation(route string, spec api.Spec) huma.Operation {
 	method, path, _ := strings.Cut(route, " ")
 	op := huma.Operation{
 		OperationID: spec.Name, Summary: spec.Summary, Method: method, Path: path,
-		MaxBodyBytes: table.MaxFileBytes, BodyReadTimeout: 5 * time.Minute,
+		MaxBodyBytes: table.MaxFileBytes, BodyReadTimeout: uploadTimeout,
 		// A mistyped dry_run must not turn a preview into a write.
 		RejectUnknownQueryParameters: method != http.MethodGet,
 	}
 	if spec.Role < access.Curator {
-		op.MaxBodyBytes = 1 << 20
+		op.MaxBodyBytes, op.BodyReadTimeout = int64(spec.MaxBytes()), bodyTimeout
 	}
 	if spec.Role > access.Reader {
-		op.Security = []map[string][]string{{"token": {}}}
+		op.Security = needsToken
 		op.Description = "Needs the " + spec.Role.String() + " role."
 	}
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		token := api.BearerToken(ctx.Header("Authorization"))
 		if err := g.authorize(ctx.Context(), token, spec); err != nil {
-			failure := api.AsError(err)
-			if failure.Status == http.StatusUnauthorized {
-				ctx.SetHeader("WWW-Authenticate", "Bearer")
-			}
-			_ = huma.WriteErr(g.api, ctx, failure.Status, failure.Message) // fails only if the client has gone
+			_, w := humago.Unwrap(ctx)
+			refuse(w, err)
 			return
 		}
 		next(huma.WithValue(ctx, tokenKey{}, token))
 	}}
+	if spec.Role >= access.Curator && method == http.MethodPost {
+		op.Middlewares = append(op.Middlewares, g.limitUploads)
+	}
 	return op
 }
 
@@ -112,6 +114,7 @@ func tabular[Input, Request any, Reply interface {
 	operation.Responses = map[string]*huma.Response{"200": {Description: "One row for each item", Content: map[string]*huma.MediaType{
 		"application/json": {}, "text/tab-separated-values": {}, "text/csv": {},
 	}}}
+	operation.Middlewares = append(operation.Middlewares, func(ctx huma.Context, next func(huma.Context)) { within(g.exports, ctx, next) })
 	huma.Register(g.api, operation, func(ctx context.Context, in *Input) (*huma.StreamResponse, error) {
 		request, format := build(in)
 		reply, err := op.Call(ctx, g.client(ctx), request)
@@ -120,7 +123,8 @@ func tabular[Input, Request any, Reply interface {
 		}
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
 			ctx.SetHeader("Content-Type", tableTypes[format])
-			_ = reply.WriteTable(ctx.BodyWriter(), format) // fails only if the client has gone
+			_, w := humago.Unwrap(ctx)
+			_ = reply.WriteTable(impatientWriter{w}, format) // fails only if the client has gone
 		}}, nil
 	})
 }

@@ -3,8 +3,11 @@ package web
 
 import (
 	"context"
+	"crypto/tls"
+	stdjson "encoding/json"
 	"errors"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"strings"
@@ -13,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/segmentio/encoding/json"
+	"golang.org/x/net/netutil"
 
 	"mirwatch/internal/access"
 	"mirwatch/internal/api"
@@ -24,12 +28,28 @@ type Config struct {
 	Bus      *bus.Bus
 	Tokens   *access.Tokens
 	Listener net.Listener
+
+	TLS       *tls.Config // nil serves plain HTTP
+	OpenReads bool        // reads need no token, even from other machines
+	Hosts     []string    // the lower-case names under which a reverse proxy passes requests on
+	Origins   []string    // the lower-case origins of other sites whose pages may use the API; "*" is all
+	RateLimit int         // a reader's requests a second; 0 means access.DefaultRate
+}
+
+// URL is where the gateway listens.
+func (c Config) URL() string {
+	if c.TLS != nil {
+		return "https://" + c.Listener.Addr().String()
+	}
+	return "http://" + c.Listener.Addr().String()
 }
 
 type gateway struct {
 	Config
 	mux *http.ServeMux
 	api huma.API
+
+	uploads, exports api.Slots
 }
 
 func init() {
@@ -48,9 +68,20 @@ func init() {
 
 // Run serves until ctx ends, then lets the requests under way finish.
 func Run(ctx context.Context, config Config) error {
-	server := &http.Server{Handler: newGateway(config).mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{
+		Handler: newGuard(config, newGateway(config).mux), MaxHeaderBytes: maxHeaderBytes,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, WriteTimeout: responseTimeout, IdleTimeout: idleTimeout,
+	}
+	listener := netutil.LimitListener(config.Listener, maxConnections)
+	if config.TLS != nil {
+		server.TLSConfig = config.TLS.Clone()
+		server.TLSConfig.NextProtos = []string{"h2", "http/1.1"}
+		listener = tls.NewListener(listener, server.TLSConfig)
+	} else if !OnLoopback(listener.Addr()) {
+		slog.Warn("tokens cross the network unencrypted; give --tls-cert and --tls-key, unless a proxy ends TLS")
+	}
 	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(config.Listener) }()
+	go func() { stopped <- server.Serve(listener) }()
 	select {
 	case err := <-stopped:
 		return err
@@ -69,10 +100,12 @@ func newGateway(config Config) *gateway {
 	spec.Info.Description = "Live miRNA–disease predictions. A score orders candidates; it is not a probability."
 	spec.DocsPath, spec.SchemasPath, spec.CreateHooks = "", "", nil // the docs page would load scripts from a CDN
 	spec.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
-	format := huma.Format{Unmarshal: json.Unmarshal, Marshal: func(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }}
+	// Requests go through the standard decoder, which bounds nesting.
+	format := huma.Format{Unmarshal: stdjson.Unmarshal, Marshal: func(w io.Writer, v any) error { return json.NewEncoder(w).Encode(v) }}
 	spec.Formats = map[string]huma.Format{"application/json": format, "json": format}
 
 	g := &gateway{Config: config, mux: http.NewServeMux()}
+	g.uploads, g.exports = api.NewSlots("uploads", slotPatience), api.NewSlots("exports", slotPatience)
 	g.api = humago.New(g.mux, spec)
 	g.addHealth()
 	g.addTokens()

@@ -1,0 +1,74 @@
+package web
+
+import (
+	"bufio"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"mirwatch/internal/api"
+)
+
+const (
+	maxConnections = 16384
+	maxHeaderBytes = 64 << 10
+	smallBodyBytes = 64 << 10
+
+	headerTimeout   = 10 * time.Second
+	bodyTimeout     = time.Minute
+	uploadTimeout   = 5 * time.Minute
+	responseTimeout = 10 * time.Minute // a stream moves its own deadline
+	stallTimeout    = 30 * time.Second
+	idleTimeout     = 2 * time.Minute
+	slotPatience    = 30 * time.Second
+)
+
+// fileRoutes take a file, which may unpack to far more than was sent.
+var fileRoutes = []string{"/v1/imports", "/v1/retractions/papers", "/v1/vocabularies/{kind}"}
+
+// limitUploads makes a file or a large body wait for a slot before it is read.
+func (g *gateway) limitUploads(ctx huma.Context, next func(huma.Context)) {
+	if r, _ := humago.Unwrap(ctx); slices.Contains(fileRoutes, ctx.Operation().Path) || hasLargeBody(r) {
+		within(g.uploads, ctx, next)
+	} else {
+		next(ctx)
+	}
+}
+
+func hasLargeBody(r *http.Request) bool {
+	if r.ContentLength >= 0 {
+		return r.ContentLength >= smallBodyBytes
+	}
+	body := bufio.NewReaderSize(r.Body, smallBodyBytes)
+	r.Body = io.NopCloser(body) // the server closes the one beneath
+	_, err := body.Peek(smallBodyBytes)
+	return err == nil
+}
+
+func within(slots api.Slots, ctx huma.Context, next func(huma.Context)) {
+	if err := slots.Take(ctx.Context()); err != nil {
+		_, w := humago.Unwrap(ctx)
+		refuse(w, err)
+		return
+	}
+	defer slots.Release()
+	next(ctx)
+}
+
+// impatientWriter gives up on a client that has stopped reading, so that it does not keep a slot.
+type impatientWriter struct{ http.ResponseWriter }
+
+func (w impatientWriter) Write(p []byte) (written int, err error) {
+	for piece := range slices.Chunk(p, smallBodyBytes) {
+		_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(stallTimeout)) // the write fails too
+		n, err := w.ResponseWriter.Write(piece)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}

@@ -72,9 +72,9 @@ func TestLiveRankingsEqualOfflineOnesAndSurviveAKill(t *testing.T) {
 	s := serve(t, "--load", data)
 	id := strings.Fields(s.Output("notifier", "subscribe", "--all", "--top", "5"))[0]
 	s.Output("ingestor", "add", "syn-mir-77", "Synthetic Disease 003", "5")
-	s.process.Kill()
+	s.Process.Kill()
 
-	s = serveIn(t, s.Machine, s.data, "--load", data)
+	s = server{s.Serve(s.Data, "--load", data)}
 	s.Output("ingestor", "retract", "--pmid", "5")
 	for _, model := range api.PreferredModels {
 		sameRankings(t, s.rankings(model), s.Output("mirwatch", "rank", data, "--model", model))
@@ -118,7 +118,7 @@ func TestMistakesGetAClearErrorAndTheRightExitCode(t *testing.T) {
 		code    int
 		says    string
 	}{
-		{"mirwatch serve --data " + s.data, 1, "in use by another mirwatch"},
+		{"mirwatch serve --data " + s.Data, 1, "in use by another mirwatch"},
 		{"mirwatch serve --models rls,magic", 2, "magic"},
 		{"mirwatch rank " + data + " --model magic", 2, "nsim"},
 		{"mirwatch rank " + data + " --top 0", 2, "--top"},
@@ -142,9 +142,9 @@ func TestMistakesGetAClearErrorAndTheRightExitCode(t *testing.T) {
 		}
 	}
 	if runtime.GOOS != "windows" {
-		must(t, s.process.Process.Signal(syscall.SIGTERM))
-		if code := s.process.ExitCode(); code != 0 {
-			t.Errorf("exit code %d after SIGTERM: %s", code, s.process.Stderr)
+		must(t, s.Process.Process.Signal(syscall.SIGTERM))
+		if code := s.Process.ExitCode(); code != 0 {
+			t.Errorf("exit code %d after SIGTERM: %s", code, s.Process.Stderr)
 		}
 	}
 }

@@ -10,42 +10,16 @@ import (
 	"strings"
 	"testing"
 
-	"mirwatch/internal/node"
-	"mirwatch/internal/testing/instance"
 	"mirwatch/internal/testing/programs"
 )
 
 func TestMain(m *testing.M) { programs.Main(m) }
 
-// server is a `mirwatch serve` process, the account that runs it, and a user of its API.
-type server struct {
-	programs.Machine
-	*instance.User
-	process *programs.Process
-	data    string
-}
+type server struct{ programs.Server }
 
 func serve(t *testing.T, flags ...string) server {
 	t.Helper()
-	return serveIn(t, programs.NewMachine(t), t.TempDir(), flags...)
-}
-
-func serveIn(t *testing.T, m programs.Machine, data string, flags ...string) server {
-	t.Helper()
-	p := m.Start(append([]string{"mirwatch", "serve", "--data", data, "--http", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0"}, flags...)...)
-	instance.Eventually(t, "the server", func() bool {
-		select {
-		case <-p.Exited():
-			t.Fatalf("the server ended: %s", p.Stderr)
-		default:
-		}
-		return strings.Contains(p.Stderr.String(), "is running")
-	})
-	addresses, err := node.DataDir(data).Instance()
-	must(t, err)
-	token, err := node.DataDir(data).ReadToken()
-	must(t, err)
-	return server{m, instance.Connect(t, addresses, token), p, data}
+	return server{programs.NewMachine(t).Serve(t.TempDir(), flags...)}
 }
 
 func must(t *testing.T, err error) {

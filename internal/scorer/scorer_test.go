@@ -1,6 +1,7 @@
 package scorer_test
 
 import (
+	"context"
 	"math"
 	"reflect"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"mirwatch/internal/event"
 	"mirwatch/internal/model"
 	"mirwatch/internal/node"
+	"mirwatch/internal/store"
 	"mirwatch/internal/synthetic"
 	"mirwatch/internal/testing/instance"
 )
@@ -143,15 +145,20 @@ func TestANewLeaderFinishesTheRevisionThatWasBegun(t *testing.T) {
 	whole.Stop()
 
 	// The same log, with a stream that breaks off five lists before that revision's end.
+	rankings := []string{store.RankingsPrefix + "nsim"}
+	_, err := whole.Data.WithStore(t.Context(), rankings, func(ctx context.Context, b *bus.Bus) error {
+		_, err := store.Reset(ctx, b, rankings)
+		return err
+	})
+	must(t, err)
 	torn := instance.Start(t, instance.In(whole.Data), func(c *node.Config) { c.Scorer, c.Notifier = nil, nil })
 	stream := torn.Bus.Rankings("nsim")
-	must(t, torn.Bus.JS.DeleteStream(t.Context(), stream.Name))
 	must(t, stream.Ensure(t.Context()))
 	var batch bus.Batch
 	for _, m := range messages[:len(messages)-6] {
 		batch.Messages = append(batch.Messages, bus.Message{Subject: m.Subject, Data: m.Data})
 	}
-	_, err := stream.Append(t.Context(), 0, batch)
+	_, err = stream.Append(t.Context(), 0, batch)
 	must(t, err)
 	torn.Stop()
 

@@ -11,8 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
+	"mirwatch/internal/access"
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
 	"mirwatch/internal/event"
@@ -27,17 +26,20 @@ type User struct {
 	node.Instance
 	api.Client
 	Bus *bus.Bus
+	web *http.Client
 }
 
 // Connect returns a user of the instance at these addresses.
 func Connect(t testing.TB, addresses node.Instance, token string) *User {
 	t.Helper()
-	b, err := bus.Connect("test", bus.Options{URL: addresses.NATS, NATS: []nats.Option{nats.Token(token)}})
+	b, err := bus.Connect("test", bus.Options{URL: addresses.NATS, NATS: access.Credentials(token)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(b.Close)
-	return &User{t, addresses, api.Client{Conn: b.Conn, Token: token}, b}
+	web := &http.Client{Transport: new(http.Transport)}
+	t.Cleanup(web.CloseIdleConnections)
+	return &User{t, addresses, api.Client{Conn: b.Conn, Token: token}, b, web}
 }
 
 // Call performs an operation over NATS.
@@ -130,7 +132,7 @@ func (u *User) Do(method, path string, body any, headers ...string) (status int,
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := u.web.Do(request)
 	must(err)
 	defer response.Body.Close()
 	reply, err = io.ReadAll(response.Body)

@@ -46,18 +46,23 @@ func (a Alert) Subject() string { return AlertPrefix + a.Subscription }
 func (a Alert) EventID() string { return a.ID }
 
 // Sentence says in plain words what happened.
-func (a Alert) Sentence() string {
+func (a Alert) Sentence() string { return a.MiRNA + " " + a.words(" for "+a.Disease) }
+
+// What is the sentence without its miRNA and disease, for where those stand beside it.
+func (a Alert) What() string { return a.words("") }
+
+func (a Alert) words(disease string) string {
 	switch a.Kind {
 	case Confirmed:
 		paper := ""
 		if a.PMID != 0 {
 			paper = " (PMID " + a.PMID.String() + ")"
 		}
-		return fmt.Sprintf("%s is now curated for %s%s, %s after it was announced", a.MiRNA, a.Disease, paper, roughly(a.LeadSeconds))
+		return fmt.Sprintf("is now curated%s%s, %s after it was announced", disease, paper, roughly(a.LeadSeconds))
 	case Withdrawn:
-		return fmt.Sprintf("%s left the top %d for %s after a retraction: rank %s → %s", a.MiRNA, a.Top, a.Disease, rank(a.PreviousRank), rank(a.Rank))
+		return fmt.Sprintf("left the top %d%s after a retraction: rank %s → %s", a.Top, disease, rank(a.PreviousRank), rank(a.Rank))
 	default:
-		return fmt.Sprintf("%s is newly predicted in the top %d for %s: rank %s → %s", a.MiRNA, a.Top, a.Disease, rank(a.PreviousRank), rank(a.Rank))
+		return fmt.Sprintf("is newly predicted in the top %d%s: rank %s → %s", a.Top, disease, rank(a.PreviousRank), rank(a.Rank))
 	}
 }
 

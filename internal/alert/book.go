@@ -124,6 +124,28 @@ func (b *Book) mark(s *subscription, diseaseID, mirna string) event.Mark {
 	return m
 }
 
+// Release ends the holds on candidates that a subscription may stop watching with a change, and returns the changed marks.
+// It would not see them fall below the margin, so a hold would silence a true entry once it watches them again.
+func (b *Book) Release(next event.Subscription) (changed []event.Mark) {
+	old, s := b.subscriptions[next.ID], &subscription{Subscription: next}
+	if old == nil || next.Deleted {
+		return nil
+	}
+	for key, marks := range b.marks {
+		m := marks[s.ID]
+		if m.HeldSince == 0 {
+			continue
+		}
+		sameSubtree := !old.All && !old.names(key.diseaseID) && slices.Equal(old.Subtrees, s.Subtrees)
+		if !s.wants(key.mirna) || !s.All && !s.names(key.diseaseID) && !sameSubtree {
+			m.HeldSince = 0
+			b.SetMark(m)
+			changed = append(changed, m)
+		}
+	}
+	return changed
+}
+
 // Marks forgets the marks of deleted subscriptions, and returns the others.
 func (b *Book) Marks() (all []event.Mark) {
 	for key, marks := range b.marks {

@@ -23,12 +23,12 @@ var (
 
 // The HTTP paths of the links in a mail.
 const (
-	ConfirmMailPath = "/v1/mail/confirm"
-	StopMailPath    = "/v1/mail/unsubscribe"
+	ConfirmMailPath = "/mail/confirm"
+	StopMailPath    = "/mail/unsubscribe"
 )
 
 // FeedPath returns the HTTP path of a subscription's feed.
-func FeedPath(id string) string { return "/v1/subscriptions/" + id + "/feed" }
+func FeedPath(id string) string { return "/feeds/" + id }
 
 // DeliveryList has an entry for each channel that a subscription uses.
 type DeliveryList struct {

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,10 +21,16 @@ func interestFlags(cmd *cobra.Command) func(diseases []string) api.Interest {
 	mirnas := flags.StringArray("mirna", nil, "alert only for this miRNA; across all diseases unless some are named (repeatable)")
 	top := flags.Int("top", api.DefaultTop, fmt.Sprintf("alert when a candidate enters the top `N`, up to %d", event.MaxTop))
 	model := flags.String("model", "", "a served model (default: the instance's)")
+	webhook := flags.String("webhook", "", "post each alert, signed, to this `URL`; empty removes it")
+	slack := flags.String("slack", "", "post each revision's alerts to this Slack-style incoming webhook `URL`; empty removes it")
+	email := flags.String("email", "", "mail alerts to this `ADDRESS` once it has confirmed; empty removes it")
+	digest := flags.String("digest", "none", "gather mail: none, daily or weekly")
 	return func(diseases []string) api.Interest {
 		in := api.Interest{
 			Name: given(cmd, "name", name), Subtrees: given(cmd, "subtree", subtrees), All: given(cmd, "all", all),
 			MiRNAs: given(cmd, "mirna", mirnas), Top: given(cmd, "top", top), Model: given(cmd, "model", model),
+			Webhook: given(cmd, "webhook", webhook), Slack: given(cmd, "slack", slack), Email: given(cmd, "email", email),
+			Digest: given(cmd, "digest", digest),
 		}
 		if diseases = slices.Concat(diseases, *named); len(diseases) > 0 {
 			in.Diseases = &diseases
@@ -51,7 +55,10 @@ func subscriptionCommand[Request any](cmd *cobra.Command, op api.Op[Request, api
 		if err != nil {
 			return err
 		}
-		return show(cmd, format, subscription, func(w io.Writer) { describeSubscription(w, subscription) })
+		return show(cmd, format, subscription, func(w io.Writer) {
+			describeSubscription(w, subscription)
+			describeTargets(w, subscription)
+		})
 	})
 }
 
@@ -60,7 +67,8 @@ func subscribeCommand() *cobra.Command {
 		Use: "subscribe [DISEASE]...", Short: api.Subscribe.Summary,
 		Example: `  notifier subscribe "Breast Neoplasms" --top 10
   notifier subscribe --subtree "Heart Diseases"
-  notifier subscribe --mirna miR-21`,
+  notifier subscribe --mirna miR-21
+  notifier subscribe Glioma --email ana@example.org --digest weekly`,
 	}
 	interest := interestFlags(cmd)
 	return subscriptionCommand(cmd, api.Subscribe, func(args []string) api.SubscribeRequest { return api.SubscribeRequest{Interest: interest(args)} })
@@ -69,8 +77,11 @@ func subscribeCommand() *cobra.Command {
 func changeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "change ID [DISEASE]...", Args: cobra.MinimumNArgs(1), Short: "Change what is given of a subscription, and keep the rest"}
 	interest := interestFlags(cmd)
+	rotate := cmd.Flags().Bool("rotate-secrets", false, "replace the webhook's secret and the feed's URL")
 	return subscriptionCommand(cmd, api.Change, func(args []string) api.ChangeRequest {
-		return api.ChangeRequest{SubscriptionRef: api.SubscriptionRef{ID: args[0]}, Interest: interest(args[1:])}
+		request := api.ChangeRequest{SubscriptionRef: api.SubscriptionRef{ID: args[0]}, Interest: interest(args[1:])}
+		request.Rotate = *rotate
+		return request
 	})
 }
 
@@ -84,9 +95,16 @@ func pauseCommand(paused bool) *cobra.Command {
 	})
 }
 
+func showSubscriptionCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "show ID", Args: cobra.ExactArgs(1), Short: "Show a subscription, with its feed and its webhook's secret"}
+	return subscriptionCommand(cmd, api.GetSubscription, subscriptionRef)
+}
+
+func subscriptionRef(args []string) api.SubscriptionRef { return api.SubscriptionRef{ID: args[0]} }
+
 func unsubscribeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "unsubscribe ID", Args: cobra.ExactArgs(1), Short: api.Unsubscribe.Summary}
-	return subscriptionCommand(cmd, api.Unsubscribe, func(args []string) api.SubscriptionRef { return api.SubscriptionRef{ID: args[0]} })
+	return subscriptionCommand(cmd, api.Unsubscribe, subscriptionRef)
 }
 
 func listCommand() *cobra.Command {
@@ -120,23 +138,23 @@ func describeSubscription(w io.Writer, s api.Subscription) {
 		fmt.Fprintf(w, "%s\tdeleted\n", s.ID)
 		return
 	}
-	var scope []string
-	if s.All {
-		scope = append(scope, "all diseases")
-	}
-	for _, root := range s.Subtrees {
-		scope = append(scope, root.Name+" and below")
-	}
-	for _, disease := range s.Diseases {
-		scope = append(scope, disease.Name)
-	}
-	if len(scope) > 5 {
-		scope = append(scope[:4], fmt.Sprintf("%d more", len(scope)-4))
-	}
 	state := "active"
 	if s.Paused {
 		state = "paused"
 	}
-	fmt.Fprintf(w, "%s\t%s\t%s top %d\t%s in %s\t%s\n", s.ID, state, s.Model, s.Top,
-		cmp.Or(strings.Join(s.MiRNAs, ", "), "any miRNA"), strings.Join(scope, "; "), s.Name)
+	fmt.Fprintf(w, "%s\t%s\t%s top %d\t%s\t%s\n", s.ID, state, s.Model, s.Top, s.Scope(), s.Name)
+}
+
+func describeTargets(w io.Writer, s api.Subscription) {
+	if s.Digest != event.AtOnce && s.Email != "" {
+		s.Email += ", " + string(s.Digest)
+	}
+	if !s.EmailConfirmed && s.Email != "" {
+		s.Email += " (open the link in the confirmation mail to start)"
+	}
+	for _, line := range [][2]string{{"feed", s.Feed}, {"webhook", s.Webhook}, {"secret", s.WebhookSecret}, {"slack", s.Slack}, {"email", s.Email}} {
+		if line[1] != "" {
+			fmt.Fprintf(w, "  %-8s %s\n", line[0], line[1])
+		}
+	}
 }

@@ -108,6 +108,9 @@ func (n *node) start() (err error) {
 		n.HTTP = n.Web.Listener.Addr().String() // a restart keeps the port
 		instance.HTTP = n.Web.URL()
 	}
+	if n.Notifier != nil && n.Notifier.PublicURL == "" {
+		n.Notifier.PublicURL = instance.HTTP
+	}
 	control, err := n.dial("log")
 	if err != nil {
 		return err
@@ -184,7 +187,7 @@ func (n *node) startServices(control *bus.Bus) (err error) {
 	}
 	if c := n.Notifier; c != nil {
 		n.launchOn("notifier", func(ctx context.Context, b *bus.Bus, ready func()) error {
-			c.Bus, c.Log, c.Tokens, c.Ready = b, log, n.tokens, ready
+			c.Bus, c.Log, c.Tokens, c.Store, c.Ready = b, log, n.tokens, n.guard, ready
 			return notifier.Run(ctx, *c)
 		})
 	}

@@ -34,15 +34,8 @@ func applyInterest(old event.Subscription, in api.Interest, l *ledger.Ledger, se
 			return s, err
 		}
 	}
-	if err := applyScope(&s, in, l); err != nil {
-		return s, err
-	}
-	// A new N or model, or the end of a pause, makes today's top N the baseline. A new disease needs none: only what
-	// changes from here on is compared.
-	if old.Version == 0 || s.Top != old.Top || s.Model != old.Model || s.Paused != old.Paused {
-		s.Revision = l.Revision()
-	}
-	return s, nil
+	err = applyScope(&s, in, l)
+	return s, err
 }
 
 func set[T any](field *T, value *T) {

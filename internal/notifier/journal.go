@@ -15,10 +15,12 @@ import (
 
 const (
 	marksPerPart = 2000 // a mark holds one disease ID and one miRNA name, so this stays under 1 MiB
-	// A checkpoint is written once replaying the progress since the last would cost more than reading a new one.
-	minCheckpointGap = 100_000
-	recordCost       = 20 // in marks
+	recordCost   = 20   // in marks
 )
+
+// A checkpoint is written once replaying the progress since the last would cost more than reading a new one, and more
+// than this.
+var minCheckpointGap = 100_000
 
 // journalSize is the work that a restart would have, counted in marks.
 type journalSize struct{ checkpoint, since int }
@@ -90,10 +92,12 @@ func (n *notifier) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	countAtCommit := 0
+	var unfinished string // the model whose revision was cut short
 	err = n.stream.Read(ctx, event.SubscriptionPrefix+"*", 0, each(func(sequence uint64, s event.Subscription) {
-		if n.book.Put(s); sequence < committed {
-			countAtCommit = n.book.Len()
+		if sequence < committed {
+			n.book.Put(s)
+		} else { // it followed a merge, which must be decided again from the subscription as it was
+			unfinished = s.Model
 		}
 	}))
 	if err != nil {
@@ -102,18 +106,17 @@ func (n *notifier) recover(ctx context.Context) error {
 	if now, err := n.stream.State(ctx); err != nil || now.LastSeq != n.sequence {
 		return errors.Join(err, bus.ErrConflict) // an earlier leader is still writing
 	}
-	if countAtCommit < subscriptions {
-		return bus.Damaged("there should be %d subscriptions, but only %d are stored", subscriptions, countAtCommit)
+	if n.book.Len() < subscriptions {
+		return bus.Damaged("there should be %d subscriptions, but only %d are stored", subscriptions, n.book.Len())
 	}
 
-	var unfinished event.Alert
 	written := map[string]bool{}
-	err = n.stream.Read(ctx, event.AlertPrefix+"*", committed, each(func(_ uint64, a event.Alert) { unfinished, written[a.ID] = a, true }))
-	if err != nil || len(written) == 0 {
+	err = n.stream.Read(ctx, event.AlertPrefix+"*", committed, each(func(_ uint64, a event.Alert) { unfinished, written[a.ID] = a.Model, true }))
+	if err != nil || unfinished == "" {
 		return err
 	}
 	// This comes before any other write, so the book is as it was and decides the same alerts again.
-	return n.follow(ctx, unfinished.Model, func(c completed) error { return cmp.Or(n.announce(ctx, c, written), bus.ErrEnough) })
+	return n.follow(ctx, unfinished, func(c completed) error { return cmp.Or(n.announce(ctx, c, written), bus.ErrEnough) })
 }
 
 // readProgress restores the marks and cursors, and returns the last commit's sequence and count of subscriptions.

@@ -13,8 +13,10 @@ import (
 	"mirwatch/internal/alert"
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
+	"mirwatch/internal/courier"
 	"mirwatch/internal/event"
 	"mirwatch/internal/replica"
+	"mirwatch/internal/store"
 )
 
 // modelPoll is how soon the notifier notices a newly served model.
@@ -25,9 +27,9 @@ type Config struct {
 	Bus    *bus.Bus
 	Log    *replica.Replica
 	Tokens *access.Tokens
+	Store  *store.Guard
 	Ready  func() // called once it leads or stands by
-	// PublicURL is where subscribers reach the gateway; links start with it.
-	PublicURL string
+	courier.Settings
 }
 
 // notifier is one term of leadership.
@@ -35,7 +37,8 @@ type notifier struct {
 	Config
 	stream   bus.Stream
 	registry bus.Registry
-	resign   context.CancelCauseFunc
+	outlets
+	resign context.CancelCauseFunc
 
 	// mu orders all writes to the stream. The book runs ahead of the stream only while mu is held, or after a failed
 	// write, which ends the term.
@@ -45,9 +48,10 @@ type notifier struct {
 	sequence uint64
 	broken   error
 	journal  journalSize
+	advanced chan struct{} // closed and replaced whenever a cursor moves
 }
 
-// Run serves until ctx ends. One notifier leads, and any others stand by.
+// Run serves until ctx ends. One notifier leads, and any others stand by; all of them deliver.
 func Run(ctx context.Context, config Config) error {
 	registry, err := config.Bus.Registry(ctx)
 	if err != nil {
@@ -56,23 +60,36 @@ func Run(ctx context.Context, config Config) error {
 	if err := config.Bus.Alerts().Ensure(ctx); err != nil {
 		return err
 	}
+	out, err := openOutlets(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer out.poster.Close()
 	config.Ready()
-	return config.Bus.Lead(ctx, "notifier", func(ctx context.Context) error {
-		ctx, resign := context.WithCancelCause(ctx)
-		defer resign(nil)
-		n := &notifier{
-			Config: config, stream: config.Bus.Alerts(), registry: registry, resign: resign,
-			book: alert.NewBook(), cursors: map[string]event.Cursor{},
-		}
-		resign(n.lead(ctx))
-		return context.Cause(ctx)
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return courier.Run(ctx, out.deliveries, out.poster, config.Settings) })
+	group.Go(func() error {
+		return config.Bus.Lead(ctx, "notifier", func(ctx context.Context) error {
+			ctx, resign := context.WithCancelCause(ctx)
+			defer resign(nil)
+			n := &notifier{
+				Config: config, stream: config.Bus.Alerts(), registry: registry, outlets: out, resign: resign,
+				book: alert.NewBook(), cursors: map[string]event.Cursor{}, advanced: make(chan struct{}),
+			}
+			resign(n.lead(ctx))
+			return context.Cause(ctx)
+		})
 	})
+	return group.Wait()
 }
 
 func (n *notifier) lead(ctx context.Context) error {
 	if err := n.recover(ctx); err != nil {
 		return err
 	}
+	subscriptionCount.Set(float64(n.book.Len()))
+	defer subscriptionCount.Set(0)
 	server, err := api.NewServer(ctx, n.Bus.Conn, n.Tokens, api.NotifierService)
 	if err != nil {
 		return err
@@ -84,6 +101,12 @@ func (n *notifier) lead(ctx context.Context) error {
 	api.Handle(server, api.Change, n.change)
 	api.Handle(server, api.Unsubscribe, n.unsubscribe)
 	api.Handle(server, api.Alerts, n.alerts)
+	api.Handle(server, api.Deliveries, n.report)
+	api.Handle(server, api.DeadLetters, n.deadLetters)
+	api.Handle(server, api.Redeliver, n.redeliver)
+	api.Handle(server, api.ConfirmMail, n.confirmMail)
+	api.Handle(server, api.StopMail, n.stopMail)
+	api.Handle(server, api.GetFeed, n.feed)
 	if err := server.Ready(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package notifier
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -91,7 +92,13 @@ func (n *notifier) announce(ctx context.Context, c completed, written map[string
 		bus.Add(&batch, n.book.WatchList(name))
 	}
 	n.cursors[name] = event.Cursor{Revision: c.record.Revision, Sequence: c.sequence}
-	return n.commit(ctx, batch, outcome.Marks)
+	close(n.advanced)
+	n.advanced = make(chan struct{})
+	if err := n.commit(ctx, batch, outcome.Marks); err != nil {
+		return err
+	}
+	observe(c, outcome.Alerts)
+	return nil
 }
 
 // reach waits for the log to hold a revision, and checks that it is the log that was scored.
@@ -116,14 +123,19 @@ func decodeList(r alert.News, data []byte) (event.Ranking, error) {
 
 // addLogFacts adds what happened in the log since the last revision that was announced.
 func addLogFacts(r *alert.News, l *ledger.Ledger, since uint64) {
-	r.Under = l.Vocabulary().Under
 	commits := l.Between(since, r.Revision.Revision)
 	renames := ledger.RenamesIn(commits)
 	r.Renamed, r.RenamedMiRNA, r.NewMeSH = map[string]event.Disease{}, map[string]string{}, len(renames) > 0
+	// A heading that MeSH has replaced lies where its successor does, or its old list would count as unwatched.
+	vocabulary, successors := l.Vocabulary(), map[string]string{}
+	r.Under = func(disease, root string) bool { return vocabulary.Under(cmp.Or(successors[disease], disease), root) }
 	for _, c := range renames {
 		for old := range c.Renamed {
 			if name := renames.Disease(old); name != old {
 				r.Renamed[l.ID(old)] = event.Disease{ID: l.ID(name), Name: name}
+				if c.Action == event.LoadVocabulary {
+					successors[old] = name
+				}
 			}
 		}
 		for old := range c.RenamedMiRNA {

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 
 	"mirwatch/internal/access"
 	"mirwatch/internal/api"
@@ -15,6 +16,7 @@ import (
 	"mirwatch/internal/event"
 	"mirwatch/internal/ledger"
 	"mirwatch/internal/replica"
+	"mirwatch/internal/store"
 )
 
 // Quotas on subscriptions. An administrator is bound by the first alone.
@@ -23,26 +25,43 @@ const (
 	MaxPerOwner      = 1000
 )
 
+// settleFor is how long a change waits for the alerts of all that was acknowledged before it.
+const settleFor = time.Second
+
 func (n *notifier) subscribe(ctx context.Context, caller access.Caller, r api.SubscribeRequest) (api.Subscription, error) {
 	id := event.Hash(caller.Name, cmp.Or(r.Key, event.NewID()))
-	return n.edit(ctx, r.Interest, func() (event.Subscription, error) {
-		if s, retried := n.book.Get(id); retried {
-			return s, errUnchanged
+	asked, err := json.Marshal(r.Interest)
+	if err != nil {
+		return api.Subscription{}, err
+	}
+	request := event.Hash(string(asked))
+	return n.edit(ctx, caller, r.Interest, func() (event.Subscription, error) {
+		s, retried := n.book.Get(id)
+		if !retried {
+			s = event.Subscription{ID: id, Owner: caller.Name, Created: time.Now().UTC(), Top: api.DefaultTop, Private: &event.Routing{Request: request}}
+			return s, n.checkQuota(caller)
+		} else if s.Routing().Request != request {
+			return s, ledger.ErrKeyReused
 		}
-		s := event.Subscription{ID: id, Owner: caller.Name, Created: time.Now().UTC(), Top: api.DefaultTop}
-		return s, n.checkQuota(caller)
+		return s, errUnchanged
 	})
 }
 
 func (n *notifier) change(ctx context.Context, caller access.Caller, r api.ChangeRequest) (api.Subscription, error) {
-	return n.edit(ctx, r.Interest, func() (event.Subscription, error) { return n.owned(caller, r.ID) })
+	return n.edit(ctx, caller, r.Interest, func() (event.Subscription, error) { return n.owned(caller, r.ID) })
 }
 
 // errUnchanged ends an edit that has been made before.
 var errUnchanged = errors.New("unchanged")
 
 // edit applies an interest to the subscription that find returns, and stores the result.
-func (n *notifier) edit(ctx context.Context, interest api.Interest, find func() (event.Subscription, error)) (api.Subscription, error) {
+func (n *notifier) edit(ctx context.Context, caller access.Caller, interest api.Interest, find func() (event.Subscription, error)) (api.Subscription, error) {
+	if err := n.Store.Room(0); err != nil {
+		return api.Subscription{}, err
+	}
+	if err := n.checkTargets(ctx, interest); err != nil {
+		return api.Subscription{}, api.Invalid(err)
+	}
 	served, err := n.registry.Models(ctx)
 	if err != nil {
 		return api.Subscription{}, err
@@ -50,44 +69,94 @@ func (n *notifier) edit(ctx context.Context, interest api.Interest, find func() 
 	if _, err := n.Log.Sync(ctx); err != nil {
 		return api.Subscription{}, err
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	old, err := find()
-	if errors.Is(err, errUnchanged) {
-		return api.Subscription{Subscription: old}, n.broken
-	} else if err != nil {
-		return api.Subscription{}, err
-	}
-	next, err := replica.Query(n.Log, func(l *ledger.Ledger) (event.Subscription, error) { return applyInterest(old, interest, l, served) })
-	if err != nil {
-		return api.Subscription{}, api.Invalid(err)
-	}
-	return api.Subscription{Subscription: next}, n.store(ctx, old, next)
+	head, _ := n.Log.Revision()
+	settling, cancel := context.WithTimeout(ctx, settleFor)
+	defer cancel()
+
+	var old, next event.Subscription
+	err = n.write(ctx, func() (err error) {
+		// The change waits until the alerts have reached the log's head. Otherwise a new N or a pause would swallow alerts
+		// that are already due, and a revision that folds in earlier submissions would announce part of the baseline.
+		for {
+			if old, err = find(); errors.Is(err, errUnchanged) {
+				next = old
+				return n.broken
+			} else if err != nil {
+				return err
+			}
+			next, err = replica.Query(n.Log, func(l *ledger.Ledger) (event.Subscription, error) { return applyInterest(old, interest, l, served) })
+			if err != nil {
+				return api.Invalid(err)
+			}
+			if min(n.cursors[next.Model].Revision, n.cursors[cmp.Or(old.Model, next.Model)].Revision) >= head || settling.Err() != nil {
+				break
+			}
+			n.awaitRevision(settling)
+		}
+		// A new N or model, or the end of a pause, makes today's top N the baseline. A new disease needs none: only what
+		// changes from here on is compared.
+		if old.Version == 0 || next.Top != old.Top || next.Model != old.Model || next.Paused != old.Paused {
+			next.Revision = max(head, n.cursors[next.Model].Revision)
+		}
+		if err := n.applyTargets(ctx, caller, &next, interest); err != nil {
+			return err
+		}
+		return n.put(ctx, next)
+	})
+	return n.view(next), err
 }
 
-func (n *notifier) unsubscribe(ctx context.Context, caller access.Caller, r api.SubscriptionRef) (api.Subscription, error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	old, err := n.owned(caller, r.ID)
-	if err != nil {
-		return api.Subscription{}, err
+// awaitRevision gives up mu until a cursor moves or ctx ends.
+func (n *notifier) awaitRevision(ctx context.Context) {
+	advanced := n.advanced
+	n.mu.Unlock()
+	defer n.mu.Lock()
+	select {
+	case <-advanced:
+	case <-ctx.Done():
 	}
-	deleted := event.Subscription{ID: old.ID, Version: old.Version + 1, Owner: old.Owner, Created: old.Created, Top: old.Top, Model: old.Model, Deleted: true}
-	if err := n.store(ctx, old, deleted); err != nil {
-		return api.Subscription{}, err
-	}
-	n.purge(ctx, event.AlertPrefix+old.ID, n.sequence)
-	return api.Subscription{Subscription: deleted}, nil
 }
 
-// store puts a subscription in force. The caller holds mu.
-func (n *notifier) store(ctx context.Context, old, next event.Subscription) error {
+func (n *notifier) unsubscribe(ctx context.Context, caller access.Caller, r api.SubscriptionRef) (deleted api.Subscription, err error) {
+	err = n.write(ctx, func() error {
+		old, err := n.owned(caller, r.ID)
+		if err != nil {
+			return err
+		}
+		deleted.Subscription = event.Subscription{ID: old.ID, Version: old.Version + 1, Owner: old.Owner, Created: old.Created, Top: old.Top, Model: old.Model, Deleted: true}
+		if err := n.put(ctx, deleted.Subscription); err != nil {
+			return err
+		}
+		n.purge(ctx, event.AlertPrefix+old.ID, n.sequence)
+		return nil
+	})
+	return deleted, err
+}
+
+// write runs a change of subscriptions under mu, and then notes how far the stream has come, so that a loss is noticed.
+func (n *notifier) write(ctx context.Context, change func() error) error {
+	sequence, err := func() (uint64, error) {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		err := change()
+		return n.sequence, err
+	}()
+	if err != nil {
+		return err
+	}
+	return n.Store.Acknowledge(ctx, store.AlertsStream, sequence)
+}
+
+// put stores a subscription, which puts it in force. The caller holds mu.
+func (n *notifier) put(ctx context.Context, next event.Subscription) error {
 	start, batch := n.sequence+1, bus.Batch{Time: time.Now()}
 	bus.Add(&batch, next)
 	var replaced []string
-	if old.Version > 0 {
+	old, existed := n.book.Get(next.ID)
+	if existed {
 		replaced = append(replaced, next.Subject())
 	}
+	released := n.book.Release(next)
 	if n.book.Put(next) {
 		for _, model := range slices.Compact([]string{cmp.Or(old.Model, next.Model), next.Model}) {
 			list := n.book.WatchList(model)
@@ -95,13 +164,27 @@ func (n *notifier) store(ctx context.Context, old, next event.Subscription) erro
 			replaced = append(replaced, list.Subject())
 		}
 	}
-	if err := n.commit(ctx, batch, nil); err != nil {
+	if err := n.commit(ctx, batch, released); err != nil {
+		if full := api.AsError(n.Store.Explain(err)); full.Status == http.StatusInsufficientStorage {
+			return full
+		}
 		return api.Errorf(http.StatusServiceUnavailable, "the subscription may not have been stored: %v", err)
 	}
+	subscriptionCount.Set(float64(n.book.Len()))
 	for _, subject := range replaced {
 		n.purge(ctx, subject, start)
 	}
 	return nil
+}
+
+// view is a subscription as its owner may see it.
+func (n *notifier) view(s event.Subscription) api.Subscription {
+	shown := api.Subscription{Subscription: s}
+	if key := s.Routing().FeedKey; key != "" {
+		shown.Feed = n.PublicURL + api.FeedPath(s.ID) + "?key=" + key
+	}
+	shown.Private = nil
+	return shown
 }
 
 func (n *notifier) checkQuota(caller access.Caller) error {
@@ -127,58 +210,44 @@ func (n *notifier) owned(caller access.Caller, id string) (event.Subscription, e
 	return s, nil
 }
 
-func (n *notifier) visibleTo(caller access.Caller) (visible []api.Subscription) {
+// where returns the subscriptions that pass a test. The caller holds mu.
+func (n *notifier) where(test func(*event.Subscription) bool) (found []event.Subscription) {
 	for s := range n.book.All() {
-		if mayAccess(caller, s) {
-			visible = append(visible, api.Subscription{Subscription: *s})
+		if test(s) {
+			found = append(found, *s)
 		}
 	}
-	return visible
+	return found
+}
+
+// visibleTo returns a caller's subscriptions. The caller holds mu.
+func (n *notifier) visibleTo(caller access.Caller) []event.Subscription {
+	return n.where(func(s *event.Subscription) bool { return mayAccess(caller, s) })
 }
 
 func (n *notifier) get(_ context.Context, caller access.Caller, r api.SubscriptionRef) (api.Subscription, error) {
+	s, err := n.find(caller, r.ID)
+	return n.view(s), err
+}
+
+// find is owned for a caller that does not hold mu.
+func (n *notifier) find(caller access.Caller, id string) (event.Subscription, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	s, err := n.owned(caller, r.ID)
-	return api.Subscription{Subscription: s}, err
+	return n.owned(caller, id)
 }
 
 func (n *notifier) list(_ context.Context, caller access.Caller, page api.Page) (api.SubscriptionList, error) {
 	n.mu.Lock()
 	all := n.visibleTo(caller)
 	n.mu.Unlock()
-	slices.SortFunc(all, func(a, b api.Subscription) int {
+	slices.SortFunc(all, func(a, b event.Subscription) int {
 		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
 	})
 	shown, err := api.Cut(all, page)
-	return api.SubscriptionList{Total: len(all), Subscriptions: shown}, err
-}
-
-func (n *notifier) alerts(ctx context.Context, caller access.Caller, r api.AlertsRequest) (api.AlertPage, error) {
-	page := api.AlertPage{Alerts: []event.Alert{}}
-	if _, err := n.get(ctx, caller, r.SubscriptionRef); err != nil {
-		return page, err
+	list := api.SubscriptionList{Total: len(all), Subscriptions: []api.Subscription{}}
+	for _, s := range shown {
+		list.Subscriptions = append(list.Subscriptions, n.view(s))
 	}
-	if r.After == api.Now {
-		last, err := n.stream.Last(ctx, event.AlertPrefix+r.ID)
-		page.Next = strconv.FormatUint(last.Sequence, 10)
-		return page, err
-	}
-	after, err := strconv.ParseUint(cmp.Or(string(r.After), "0"), 10, 63)
-	if err != nil {
-		return page, api.Errorf(http.StatusBadRequest, "after must be the next of an earlier page, not %.40q", r.After)
-	}
-	limit, err := api.Page{Limit: r.Limit}.Size()
-	if err != nil {
-		return page, err
-	}
-	collect := each(func(sequence uint64, a event.Alert) { page.Alerts, after = append(page.Alerts, a), sequence })
-	err = n.stream.Read(ctx, event.AlertPrefix+r.ID, after, func(m bus.Message) error {
-		if err := collect(m); err != nil || len(page.Alerts) < limit {
-			return err
-		}
-		return bus.ErrEnough
-	})
-	page.Next = strconv.FormatUint(after, 10)
-	return page, err
+	return list, err
 }

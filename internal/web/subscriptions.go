@@ -31,4 +31,8 @@ func (g *gateway) addSubscriptions() {
 	plain(g, "GET /v1/subscriptions/{id}", api.GetSubscription)
 	plain(g, "DELETE /v1/subscriptions/{id}", api.Unsubscribe)
 	plain(g, "GET /v1/subscriptions/{id}/alerts", api.Alerts)
+	plain(g, "GET /v1/subscriptions/{id}/deliveries", api.Deliveries)
+	plain(g, "POST /v1/subscriptions/{id}/redeliver", api.Redeliver)
+	plain(g, "GET /v1/dead-letters", api.DeadLetters)
+	g.addLinks()
 }

@@ -95,7 +95,7 @@ func (c choice) associations(sample []record) (layout, error) {
 func (c choice) isHeader(r record) bool {
 	columns, _ := c.columnsOf(r)
 	// A cell with a tab shows that the line was split at the commas of a sentence.
-	return columns[mirna] >= 0 && columns[disease] >= 0 && !looksLikeMiRNA(r.cell(columns[mirna])) &&
+	return columns[mirna] >= 0 && columns[disease] >= 0 && !slices.ContainsFunc(r.cells, looksLikeMiRNA) &&
 		!slices.ContainsFunc(r.cells, func(cell string) bool { return strings.Contains(strings.TrimSpace(cell), "\t") })
 }
 

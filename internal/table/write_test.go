@@ -94,6 +94,7 @@ func FuzzExport(f *testing.F) {
 	f.Add("'=A1", "\"a\r\n", "x\nmiR-2,Flu,1,,,,,,\n")
 	f.Add("Gout", "", "x\nmiR-2,Flu,1,,")
 	f.Add("Gout", "x\n,,,", "miR-2")
+	f.Add("Gout", "mirna", "disease")
 	f.Fuzz(func(t *testing.T, disease, evidence, description string) {
 		roundTrip(t, disease, evidence, description)
 	})

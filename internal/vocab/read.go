@@ -75,7 +75,8 @@ func scanLines(text io.Reader, visit func(line string) error) error {
 
 // splitLines also takes a lone carriage return for the end of a line.
 func splitLines(data []byte, atEOF bool) (int, []byte, error) {
-	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+	line, _, _ := bytes.Cut(data, []byte("\n"))
+	if i := bytes.IndexByte(line, '\r'); i >= 0 && i+1 < len(line) {
 		return i + 1, data[:i], nil
 	}
 	return bufio.ScanLines(data, atEOF)

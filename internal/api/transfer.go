@@ -45,8 +45,7 @@ func pack(conn *nats.Conn, m *nats.Msg, body []byte, offerFor time.Duration) err
 		return Errorf(http.StatusServiceUnavailable, "too many large bodies wait to be fetched; try again")
 	}
 	release := sync.OnceFunc(func() { onOffer.Release(size) })
-	inbox, _, _ := strings.Cut(conn.NewInbox(), ".")
-	subject := TransferPrefix + inbox + "." + event.NewID()
+	subject := TransferPrefix + privateInbox(conn)
 	offer, err := conn.Subscribe(subject, func(request *nats.Msg) {
 		from, err := strconv.Atoi(string(request.Data))
 		if err != nil || from < 0 || from >= len(body) || !isInbox(request.Reply) {
@@ -82,10 +81,18 @@ func unpack(ctx context.Context, conn *nats.Conn, header nats.Header, data []byt
 	} else if length > maxBytes {
 		return nil, Errorf(http.StatusRequestEntityTooLarge, "this request holds at most %d bytes", maxBytes)
 	}
+	pieces, err := conn.SubscribeSync(privateInbox(conn))
+	if err != nil {
+		return nil, err
+	}
+	defer pieces.Unsubscribe() //nolint:errcheck // fails only on a closed connection
 	body := make([]byte, 0, min(length, 64<<20))
 	for len(body) < length {
+		if err := conn.PublishRequest(subject, pieces.Subject, strconv.AppendInt(nil, int64(len(body)), 10)); err != nil {
+			return nil, err
+		}
 		attempt, cancel := context.WithTimeout(ctx, 5*time.Second)
-		piece, err := conn.RequestWithContext(attempt, subject, strconv.AppendInt(nil, int64(len(body)), 10))
+		piece, err := pieces.NextMsgWithContext(attempt)
 		cancel()
 		if err != nil {
 			return nil, err
@@ -96,6 +103,12 @@ func unpack(ctx context.Context, conn *nats.Conn, header nats.Header, data []byt
 		body = append(body, piece.Data...)
 	}
 	return body, nil
+}
+
+// privateInbox is a subject that tells the other side nothing about where this connection's other replies arrive.
+func privateInbox(conn *nats.Conn) string {
+	prefix, _, _ := strings.Cut(conn.NewInbox(), ".")
+	return prefix + "." + event.NewID()
 }
 
 // isInbox keeps a caller from having a reply published, with a service's rights, on a subject of the caller's choice.

@@ -21,14 +21,14 @@ func tokenCommand() *cobra.Command {
 }
 
 func createTokenCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "create NAME --role ROLE", Args: cobra.ExactArgs(1), Short: "Make a token and print it, this once"}
-	role := cmd.Flags().String("role", "", "`ROLE`: reader, subscriber, curator or administrator")
-	replace := cmd.Flags().Bool("replace", false, "end any token of this name, and inherit its subscriptions")
+	cmd := &cobra.Command{Use: "create NAME", Args: cobra.ExactArgs(1), Short: "Make a token and print it, this once"}
+	var request api.TokenRequest
+	cmd.Flags().TextVar(&request.Role, "role", access.Reader, "`ROLE`: reader, subscriber, curator or administrator")
+	cmd.Flags().BoolVar(&request.Replace, "replace", false, "end any token of this name, and inherit its subscriptions")
 	format := formatFlag(cmd.Flags(), "text", "json")
 	return connected(cmd, func(cmd *cobra.Command, s session, args []string) error {
-		request := api.TokenRequest{Name: args[0], Replace: *replace}
-		if err := request.Role.UnmarshalText([]byte(*role)); err != nil {
-			return usagef("--role: %w", err)
+		if request.Name = args[0]; request.Replace && !cmd.Flag("role").Changed {
+			return usagef("with --replace, also say which --role the new token has")
 		}
 		token, err := api.CreateToken.Call(cmd.Context(), s.Client, request)
 		if err != nil {

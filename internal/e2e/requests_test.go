@@ -66,6 +66,7 @@ func TestBadRequestsGetAClearErrorAndWriteNothing(t *testing.T) {
 		{"POST /v1/retractions", `{"mirna": "miR-1"}`, 400, "name a paper"},
 		{"POST /v1/retractions", `{"mirna": "miR-9", "disease": "Breast Neoplasms"}`, 404, "evidence"},
 		{"POST /v1/imports", "a,b\n1,2\n", 400, "column"},
+		{"POST /v1/imports", `[{"mirna": ` + strings.Repeat("[", 20<<20), 400, "JSON"},
 		{"POST /v1/imports", tooMany.String(), 413, "6000 diseases"},
 		{"POST /v1/subscriptions", `{"diseases": ["Breast Neoplasms"], "top": 0}`, 400, "from 1 to 50"},
 		{"POST /v1/subscriptions", `{"diseases": ["Breast Neoplasms"], "model": "magic"}`, 400, "serves nsim"},

@@ -28,9 +28,14 @@ func (l *Ledger) PlanCorrection(header event.Record, rows []table.Row) (Plan, er
 	}
 	plan := Plan{Outcomes: make([]Outcome, len(rows))}
 	var targets []event.Target
-	seen := map[event.Target]bool{}
+	seen, unknown := map[event.Target]bool{}, 0
 	for i, typed := range rows {
 		t, err := l.FindTarget(typed)
+		if _, ok := errors.AsType[*NotFound](err); ok {
+			if unknown++; unknown > maxComparedNames {
+				return Plan{}, fmt.Errorf("%w: more than %d targets are not in the log; nothing was written", ErrLimit, maxComparedNames)
+			}
+		}
 		if err != nil {
 			plan.Outcomes[i] = Outcome{Status: Rejected, Line: typed.Line, MiRNA: typed.MiRNA, Disease: typed.Disease, PMID: typed.PMID, Reason: err.Error()}
 			continue

@@ -15,6 +15,14 @@ import (
 // newNamesClaim is claimed by a plan that brings a new disease or miRNA, because the limits and spellings hang on that.
 const newNamesClaim = "new names"
 
+// Looking for near misses takes long, and the ledger is locked meanwhile.
+const (
+	maxSpellings     = 5 * MaxDiseases // of diseases in one request
+	maxComparedNames = 1000            // that one request compares with the local diseases
+)
+
+var noVocabulary = vocab.New(nil)
+
 // PlanSubmission validates rows and plans appending those that add anything. For a retry of a request that has been
 // applied, it plans nothing and gives the same outcomes again.
 func (l *Ledger) PlanSubmission(header event.Record, rows []table.Row) (Plan, error) {
@@ -43,6 +51,9 @@ func (l *Ledger) PlanSubmission(header event.Record, rows []table.Row) (Plan, er
 			outcome.Status, outcome.Reason, outcome.DiseaseID = Rejected, err.Error(), ""
 		}
 		plan.Outcomes[i] = outcome
+		if len(s.diseases) > maxSpellings {
+			return Plan{}, fmt.Errorf("%w: a request may spell at most %d diseases; is the right column being read?", ErrLimit, maxSpellings)
+		}
 		if err := checkSize(l.counts.Diseases+len(s.newDiseases), l.counts.MiRNAs+len(s.newMiRNAs), len(l.rows)+len(s.kept), l.textBytes+s.textBytes); err != nil {
 			return Plan{}, err
 		}
@@ -162,10 +173,10 @@ func (s *submission) nearLocalDiseases(name string) []string {
 	if s.locals == nil {
 		s.locals = append([]string{}, s.ledger.localDiseases()...)
 	}
-	if len(s.locals) == 0 {
+	if len(s.locals) == 0 || len(s.spellings) > maxComparedNames {
 		return nil
 	}
-	near := slices.DeleteFunc(s.ledger.vocabulary.Suggest(name, s.locals, 3), s.ledger.InMeSH)
+	near := noVocabulary.Suggest(name, s.locals, 3)
 	if len(near) == 0 {
 		return nil
 	}

@@ -115,7 +115,10 @@ func (l *lease) hold(ctx context.Context, work func(context.Context) error) erro
 			cancel()
 		}
 	}()
-	err := errors.Join(work(leading), context.Cause(leading))
+	err := work(leading)
+	if leading.Err() != nil && !errors.Is(err, ErrDamaged) {
+		err = context.Cause(leading)
+	}
 	stop(nil)
 	<-renewing
 	if l.bucket != nil {

@@ -2,6 +2,7 @@ package ingestor
 
 import (
 	"context"
+	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -15,15 +16,17 @@ import (
 
 const (
 	turnSubject = api.InternalPrefix + "ingestor.turn"
-	longestTurn = 10 * time.Second
+	// A claim lapses unless it is repeated, so that an ingestor which dies in its turn holds nobody up.
+	claimLife   = time.Second
+	claimRepeat = claimLife / 4
 )
 
 // turns lets an ingestor that keeps losing ask the others to hold still. Without it, a stream of small submissions on one
 // ingestor would starve a large import on another. It is a courtesy only: the expected sequence keeps the log right.
 type turns struct {
-	conn    *nats.Conn
-	self    string
-	claimed bool
+	conn     *nats.Conn
+	self     string
+	endClaim func() // nil without a claim
 
 	mu     sync.Mutex
 	others map[string]time.Time // when each other ingestor's claim lapses
@@ -35,8 +38,9 @@ func watchTurns(conn *nats.Conn) (*turns, error) {
 		verb, who, _ := strings.Cut(string(m.Data), " ")
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if delete(t.others, who); verb == "claim" && who != t.self {
-			t.others[who] = time.Now().Add(longestTurn)
+		maps.DeleteFunc(t.others, func(other string, until time.Time) bool { return other == who || time.Now().After(until) })
+		if verb == "claim" && who != t.self {
+			t.others[who] = time.Now().Add(claimLife)
 		}
 	})
 	return t, err
@@ -47,18 +51,30 @@ func (t *turns) await(ctx context.Context) { t.awaitThose(ctx, func(string) bool
 
 // claim asks the others to wait. Of several that claim at once, the one with the lowest ID goes first.
 func (t *turns) claim(ctx context.Context) {
-	if !t.claimed {
-		t.claimed = t.conn.Publish(turnSubject, []byte("claim "+t.self)) == nil
+	if t.endClaim == nil {
+		claiming, stop := context.WithCancel(ctx)
+		var repeating sync.WaitGroup
+		t.say("claim")
+		repeating.Go(func() {
+			for bus.Sleep(claiming, claimRepeat) {
+				t.say("claim")
+			}
+		})
+		t.endClaim = func() { stop(); repeating.Wait() }
 	}
 	t.awaitThose(ctx, func(who string) bool { return who < t.self })
 }
 
 func (t *turns) release() {
-	if t.claimed {
-		t.claimed = false
-		_ = t.conn.Publish(turnSubject, []byte("release "+t.self)) // if this is lost, the claim lapses
+	if t.endClaim != nil {
+		t.endClaim()
+		t.endClaim = nil
+		t.say("release")
 	}
 }
+
+// say tells the other ingestors. If a claim is lost it is repeated, and if a release is, the claim lapses.
+func (t *turns) say(verb string) { _ = t.conn.Publish(turnSubject, []byte(verb+" "+t.self)) }
 
 func (t *turns) awaitThose(ctx context.Context, goesFirst func(who string) bool) {
 	blocked := func() bool {

@@ -1,0 +1,216 @@
+//go:build unix
+
+package faults
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"mirwatch/internal/api"
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/model"
+	"mirwatch/internal/synthetic"
+	"mirwatch/internal/testing/instance"
+)
+
+const (
+	// hang only ends a test that is stuck; it measures nothing.
+	hang = 90 * time.Second
+	// standingPapers is how many of a curator's papers stand before older ones are retracted, so that the matrix never fills.
+	standingPapers = 20
+	importRows     = 2500
+)
+
+// write is a request that was acknowledged. Its source and its idempotency key are both its name.
+type write struct {
+	revision  uint64
+	rows      []model.Evidence
+	retracted uint32 // a paper
+}
+
+// load is the curators. They send every request until it is acknowledged, and remember what they sent.
+type load struct {
+	t        *testing.T
+	gateways []string
+	overNATS api.Client
+	base     []model.Evidence
+	mesh     map[string][]string
+
+	stopped  context.Context
+	stop     context.CancelFunc
+	curators sync.WaitGroup
+
+	mu       sync.Mutex
+	lastPMID uint32
+	writes   map[string]write
+}
+
+// newLoad loads the first data.
+func newLoad(t *testing.T, seed uint64, gateways []string, overNATS api.Client) *load {
+	l := &load{t: t, gateways: gateways, overNATS: overNATS, lastPMID: 91_000_000, writes: map[string]write{}}
+	l.stopped, l.stop = context.WithCancel(t.Context())
+	t.Cleanup(l.finish)
+	l.base, l.mesh = synthetic.Generate(seed, 8, 90, 180, 200)
+	(&instance.User{T: t, Client: overNATS}).LoadTrees(l.mesh)
+	l.awaitAlerts(l.submit("base", l.base, "", false))
+	return l
+}
+
+// start sets two curators to work, one over HTTP and one over NATS, until finish.
+func (l *load) start(seed uint64, pause time.Duration) {
+	for curator, nats := range []bool{false, true} {
+		l.curators.Go(func() {
+			random := rand.New(rand.NewPCG(seed, uint64(curator)))
+			var papers []uint32
+			for bus.Sleep(l.stopped, time.Duration(random.Int64N(int64(2*pause)))) && !l.t.Failed() {
+				if random.IntN(2*standingPapers) < len(papers) {
+					i := random.IntN(len(papers))
+					l.retract(papers[i], nats)
+					papers = slices.Delete(papers, i, i+1)
+					continue
+				}
+				pmid, disease := l.nextPMID(), l.base[random.IntN(len(l.base))].Disease
+				var rows []model.Evidence
+				for range 1 + random.IntN(3) {
+					if e := (model.Evidence{Disease: disease, MiRNA: l.base[random.IntN(len(l.base))].MiRNA, PMID: pmid}); !slices.Contains(rows, e) {
+						rows = append(rows, e)
+					}
+				}
+				l.submit(fmt.Sprint("paper-", pmid), rows, "", nats)
+				papers = append(papers, pmid)
+			}
+		})
+	}
+}
+
+// finish lets each curator end the request under way.
+func (l *load) finish() {
+	l.stop()
+	l.curators.Wait()
+}
+
+func (l *load) nextPMID() uint32 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lastPMID++
+	return l.lastPMID
+}
+
+// known returns new papers for pairs that are curated already.
+func (l *load) known(papers int) []model.Evidence {
+	rows := make([]model.Evidence, papers)
+	for i := range rows {
+		rows[i] = l.base[i%len(l.base)]
+		rows[i].PMID = l.nextPMID()
+	}
+	return rows
+}
+
+// startImport sends, in the background, more than one NATS message or one record of the log can hold.
+func (l *load) startImport(nats bool) {
+	rows := l.known(importRows)
+	l.curators.Go(func() { l.submit(fmt.Sprint("import-", rows[0].PMID), rows, strings.Repeat("word ", 80), nats) })
+}
+
+// probe returns once a new submission has been acknowledged, scored by every model and announced.
+func (l *load) probe() {
+	rows := l.known(1)
+	l.awaitAlerts(l.submit(fmt.Sprint("probe-", rows[0].PMID), rows, "", false))
+}
+
+func (l *load) awaitAlerts(revision uint64) {
+	l.t.Helper()
+	for deadline := time.Now().Add(hang); ; time.Sleep(20 * time.Millisecond) {
+		status := call(l, api.GetStatus, "GET /v1/status", struct{}{}, false)
+		behind := slices.ContainsFunc(status.Models, func(m api.ModelStatus) bool { return m.Notified < revision })
+		if len(status.Models) == len(models) && !behind {
+			return
+		}
+		if l.t.Failed() || time.Now().After(deadline) {
+			l.t.Fatalf("revision %d is not announced: %+v", revision, status)
+		}
+	}
+}
+
+func (l *load) submit(name string, evidence []model.Evidence, description string, nats bool) uint64 {
+	request := api.Submission{Write: api.Write{Retry: api.Retry{Key: name}, Source: name}, Associations: instance.Rows(evidence...), ExactNames: true}
+	for i := range request.Associations {
+		request.Associations[i].Description = description
+	}
+	receipt := call(l, api.Submit, "POST /v1/associations", request, nats)
+	l.record(name, receipt, len(evidence), write{rows: evidence})
+	return receipt.Revision
+}
+
+func (l *load) retract(pmid uint32, nats bool) {
+	name := fmt.Sprint("retraction-", pmid)
+	request := api.Correction{Write: api.Write{Retry: api.Retry{Key: name}, Source: name}, PMID: api.Text(event.PMID(pmid).String())}
+	l.record(name, call(l, api.Retract, "POST /v1/retractions", request, nats), 1, write{retracted: pmid})
+}
+
+func (l *load) record(name string, receipt api.Receipt, rows int, w write) {
+	if receipt.Accepted != rows { // a retry gets the answer of the first try
+		l.t.Errorf("%s: %d of %d rows accepted, %d duplicates", name, receipt.Accepted, rows, receipt.Duplicates)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	w.revision = receipt.Revision
+	l.writes[name] = w
+}
+
+// call repeats a request, at any gateway, for as long as it is told to come back or gets no answer.
+func call[Request, Reply any](l *load, op api.Op[Request, Reply], route string, request Request, nats bool) (reply Reply) {
+	ctx, cancel := context.WithTimeout(l.t.Context(), hang)
+	defer cancel()
+	for {
+		var err error
+		if nats {
+			reply, err = op.Call(ctx, l.overNATS, request)
+		} else {
+			err = exchange(ctx, l.gateways[rand.IntN(len(l.gateways))], route, request, &reply)
+		}
+		if err == nil {
+			return reply
+		}
+		if api.AsError(err).Status != http.StatusServiceUnavailable || !bus.Sleep(ctx, 20*time.Millisecond) {
+			l.t.Errorf("%s: %v", op.Name, err)
+			return reply
+		}
+	}
+}
+
+func exchange(ctx context.Context, gateway, route string, request, reply any) error {
+	method, path, _ := strings.Cut(route, " ")
+	body, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	r, err := http.NewRequestWithContext(ctx, method, gateway+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	r.Header.Set("Authorization", "Bearer "+instance.Token)
+	response, err := http.DefaultClient.Do(r)
+	if err == nil {
+		defer response.Body.Close()
+		body, err = io.ReadAll(response.Body)
+	}
+	if err != nil {
+		return api.Errorf(http.StatusServiceUnavailable, "%v", err)
+	}
+	if response.StatusCode != http.StatusOK {
+		return api.Errorf(response.StatusCode, "%s", body)
+	}
+	return json.Unmarshal(body, reply)
+}

@@ -15,4 +15,7 @@ func (g *gateway) addRankings() {
 	tabular(g, "GET /v1/rankings", api.RankAll, func(in *rankingsInput) (api.RankAllRequest, string) {
 		return in.RankAllRequest, in.Format.Format
 	})
+	g.addRankHistory()
+	g.addEvents()
+	g.addPage()
 }

@@ -1,0 +1,112 @@
+// The alert feed.
+
+/** @import { Child } from "./dom.js" */
+/** @import { Route } from "./route.js" */
+/** @import { Alert, Cause, View } from "./types.js" */
+import { h } from "./dom.js";
+import { describe } from "./following.js";
+import { choice, count, duration, empty, footnote, heading, moment, needsRole, panel, paper, tag } from "./parts.js";
+import { diseaseHref, pick } from "./route.js";
+import { FEED_SUBSCRIPTIONS, markAlertsSeen, may, newestAlerts, state } from "./state.js";
+
+const KINDS = ["all", "entered", "confirmed", "withdrawn"];
+const SHOWN = 100;
+const ACTIONS = new Map(
+  Object.entries({
+    associations: "added",
+    retractions: "retracted",
+    reinstatements: "reinstated",
+    alias: "merged two diseases",
+    vocabulary: "loaded a vocabulary",
+  }),
+);
+
+/** @type {(cause: Cause) => Child} */
+export const causeLine = ({ action, curator, evidence: [first] = [], added = 0, removed = 0 }) => {
+  const what = `${curator} ${ACTIONS.get(action) ?? action}`;
+  if (action === "alias" || action === "vocabulary") return [what];
+  if (!first) return [`${curator} changed no evidence`];
+  const more = added + removed - 1;
+  return [
+    `${what} ${first.mirna} for ${first.disease}`,
+    first.pmid && [" (PMID ", paper(first.pmid, first), ")"],
+    more > 0 && ` and ${more} more`,
+  ];
+};
+
+/** @type {(alert: Alert) => Child} */
+function news(a) {
+  if (a.kind === "confirmed") {
+    return [
+      " is now curated",
+      a.pmid && [" (PMID ", paper(a.pmid, a), ")"],
+      `, ${duration(a.lead_seconds ?? 0)} after it was announced`,
+    ];
+  }
+  const ranks = `rank ${a.previous_rank || "unlisted"} → ${a.rank || "unlisted"}`;
+  return a.kind === "entered"
+    ? ` entered the top ${a.top} by ${a.model}: ${ranks}`
+    : ` left the top ${a.top} after a retraction: ${ranks}`;
+}
+
+/** @type {(alerts: Alert[]) => HTMLElement} */
+export function alertList(alerts) {
+  const marks = { entered: ["predicted", "predicted"], confirmed: ["curated", "confirmed"], withdrawn: ["warning", "withdrawn"] };
+  const rows = alerts.map((a) =>
+    h(
+      "li.alert",
+      { "data-key": a.id },
+      tag(marks[a.kind][0], marks[a.kind][1]),
+      h(
+        "div",
+        {},
+        h(
+          "a",
+          { href: diseaseHref(a.disease_id, { mirna: a.mirna, model: a.model }) },
+          h("strong", {}, a.mirna),
+          ` for ${a.disease}`,
+        ),
+        news(a),
+        a.kind !== "confirmed" && a.causes[0] && h("small", {}, "After ", causeLine(a.causes[0])),
+      ),
+      h("time", { datetime: a.time }, moment(a.time)),
+    ),
+  );
+  return h("ul.rows", {}, rows);
+}
+
+/** @type {(route: Route) => Promise<View>} */
+export async function alertsView({ query }) {
+  if (!may("subscriber")) return { title: "Alerts", body: needsRole("subscriber", "see your alerts") };
+  const only = state.subscriptions.find((s) => s.id === query.subscription);
+  const kind = pick(query.kind, KINDS);
+  const alerts = (only ? await newestAlerts(only) : state.alerts).filter((a) => kind === "all" || a.kind === kind);
+  if (!only && !document.hidden) markAlertsSeen();
+  const none =
+    state.subscriptions.length > 0
+      ? empty(
+          "No alerts yet",
+          "You will see here when a candidate enters a top list, is confirmed by a paper, or is withdrawn after a retraction.",
+        )
+      : empty(
+          "You follow nothing yet",
+          "Search for a disease and press Follow, or ",
+          h("a", { href: "#/following" }, "set up a subscription"),
+          ".",
+        );
+  const crowded = !only && state.subscriptions.length > FEED_SUBSCRIPTIONS;
+  const body = [
+    heading(
+      "Alerts",
+      only ? `From ${only.name || describe(only)}.` : `From ${count(state.subscriptions.length, "subscription")}.`,
+    ),
+    panel(
+      "alerts",
+      "Newest first",
+      choice("Kind", "kind", KINDS, kind),
+      alerts.length > 0 ? alertList(alerts.slice(0, SHOWN)) : none,
+      crowded && footnote(`This feed holds your newest ${FEED_SUBSCRIPTIONS} subscriptions. Open the others from Following.`),
+    ),
+  ];
+  return { title: "Alerts", body };
+}

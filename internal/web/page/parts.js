@@ -1,0 +1,156 @@
+// Small pieces that several views use.
+
+/** @import { Child } from "./dom.js" */
+/** @import { Status } from "./types.js" */
+import { ApiError } from "./api.js";
+import { byId, h, svg } from "./dom.js";
+import { diseaseHref, here } from "./route.js";
+
+/** @type {(n: number) => string} */
+export const number = (n) => n.toLocaleString("en");
+
+/** @type {(n: number, one: string, many?: string) => string} */
+export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
+
+/** @type {(share: number) => string} */
+export const percent = (share) => `${(share * 100).toFixed(1).replace("-", "−")}%`;
+
+/** @type {(score: number) => string} */
+export const score = (score) => (Math.abs(score) >= 1000 ? number(Math.round(score)) : score.toPrecision(3));
+
+/** @type {(time: string) => string} */
+export function moment(time) {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString("en-GB", today ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** @type {(seconds: number) => string} */
+export function duration(seconds) {
+  if (seconds < 120) return count(Math.ceil(seconds), "second");
+  if (seconds < 7200) return count(Math.round(seconds / 60), "minute");
+  return seconds < 172_800 ? count(Math.round(seconds / 3600), "hour") : count(Math.round(seconds / 86_400), "day");
+}
+
+/** @type {(...names: string[]) => boolean} */
+export const isSynthetic = (...names) => names.some((name) => /^(Synthetic |syn-)/.test(name));
+
+/** @type {(kind: string, text?: string) => HTMLElement} */
+export const tag = (kind, text = kind) => h("span.tag", { class: kind }, text);
+
+/**
+ * Links to PubMed, unless the pair is made up.
+ * @type {(pmid: string | number, pair: {disease: string, mirna: string}) => HTMLElement}
+ */
+export function paper(pmid, { disease, mirna }) {
+  if (isSynthetic(disease, mirna)) return h("span.pmid", { title: "A made-up paper" }, pmid);
+  const href = `https://pubmed.ncbi.nlm.nih.gov/${encodeURIComponent(pmid)}/`;
+  return h("a.pmid", { href, target: "_blank", rel: "noreferrer", title: `PMID ${pmid} on PubMed` }, pmid);
+}
+
+/** @type {(pmids: (string | number)[], total: number, pair: {disease: string, mirna: string}) => Child} */
+export const papers = (pmids, total, pair) => [
+  pmids.length > 0 ? "PMID " : "no paper cited",
+  pmids.map((pmid, i) => [i > 0 && ", ", paper(pmid, pair)]),
+  total > pmids.length && ` +${number(total - pmids.length)}`,
+];
+
+/** @type {(id: string, title: Child, tools: Child, ...body: Child[]) => HTMLElement} */
+export const panel = (id, title, tools, ...body) =>
+  h(
+    "section.panel",
+    { id, "data-key": id, "aria-labelledby": `${id}-title` },
+    h("div.panel-head", {}, h("h2", { id: `${id}-title` }, title), h("div.tools", {}, tools)),
+    ...body,
+  );
+
+/** @type {(title: Child, facts: Child, ...actions: Child[]) => HTMLElement} */
+export const heading = (title, facts, ...actions) =>
+  h("div.heading", {}, h("div", {}, h("h1", {}, title), h("p.facts", {}, facts)), h("div.actions", {}, ...actions));
+
+/** @type {(title: string, ...help: Child[]) => HTMLElement} */
+export const empty = (title, ...help) => h("div.empty", {}, h("strong", {}, title), h("p", {}, ...help));
+
+/** @type {(...text: Child[]) => HTMLElement} */
+export const footnote = (...text) => h("p.footnote", {}, ...text);
+
+/** @type {(error: ApiError) => string} */
+export const sentence = ({ message }) => message.replace(/^[a-z]+\b(?!-)/, (w) => w[0].toUpperCase() + w.slice(1));
+
+/** @type {(title: string, error: ApiError, href?: (name: string) => string) => HTMLElement} */
+export const failure = (title, error, href = diseaseHref) =>
+  empty(
+    title,
+    sentence(error),
+    h(
+      "span.suggestions",
+      {},
+      error.suggestions.map((name) => h("a", { href: href(name) }, name)),
+    ),
+  );
+
+/**
+ * Draws an answer, or says why there is none.
+ * @template T
+ * @param {T | ApiError} answer
+ * @param {(answer: T) => Child} draw
+ */
+export const shown = (answer, draw) => (answer instanceof ApiError ? failure("Not available", answer) : draw(answer));
+
+/**
+ * A row of links that each set one parameter of the address.
+ * @type {(label: string, name: string, choices: (string | number)[], chosen: string | number) => Child}
+ */
+export const choice = (label, name, choices, chosen) =>
+  choices.length > 1 &&
+  h(
+    "div.choice",
+    { role: "group", "aria-label": label },
+    h("span", { "aria-hidden": "true" }, label),
+    choices.map((c) => h("a", { href: here({ [name]: c }), "aria-current": c === chosen && "true" }, c)),
+  );
+
+/** @type {(status: Status) => string[]} the default model first */
+export const modelNames = (status) => [...new Set([status.default_model, ...status.models.map((m) => m.name)])];
+
+/**
+ * Headings are given as "text" or "text.class".
+ * @type {(headings: (string | HTMLElement)[], rows: HTMLElement[]) => HTMLElement}
+ */
+export function table(headings, rows) {
+  const cells = headings.map((c) => (typeof c === "string" ? h("th", { class: c.split(".")[1] }, c.split(".")[0]) : c));
+  return h("div.scroll", {}, h("table", {}, h("thead", {}, h("tr", {}, cells)), h("tbody", {}, rows)));
+}
+
+/** @type {(value: number, most: number, kind?: string) => SVGElement} */
+export const bar = (value, most, kind = "predicted") =>
+  svg(
+    "svg",
+    { class: `bar ${kind}`, "aria-hidden": "true" },
+    svg("rect", { width: `${most > 0 ? (100 * Math.max(value, 0)) / most : 0}%`, height: "100%", rx: 1.5 }),
+  );
+
+/** @type {(value: number, most: number) => HTMLElement} */
+export const scoreCell = (value, most) => h("td.score", {}, h("div", {}, h("span", {}, score(value)), bar(value, most)));
+
+export const askToSignIn = () => /** @type {HTMLDialogElement} */ (byId("sign-in")).showModal();
+
+/** @type {(role: string, purpose: string) => HTMLElement} */
+export const needsRole = (role, purpose) =>
+  empty(
+    `Sign in to ${purpose}`,
+    `This needs a token with the ${role} role. Whoever runs this instance can make you one.`,
+    h("span.suggestions", {}, h("button.primary", { type: "button", onclick: askToSignIn }, "Sign in")),
+  );
+
+let toastTimer = 0;
+
+/** @type {(text: string) => void} */
+export function toast(text) {
+  byId("toast").textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => byId("toast").replaceChildren(), 6000);
+}
+
+/** @type {(form: HTMLFormElement) => Record<string, string>} */
+export const fieldsOf = (form) => Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, `${value}`.trim()]));

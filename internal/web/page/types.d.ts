@@ -1,0 +1,144 @@
+// The parts of the API's answers that the page reads. The gateway's /openapi.json describes them in full.
+
+import type { Child } from "./dom.js";
+
+export type View = { title: string; body: Child };
+export type Me = { name: string; role: string };
+export type Disease = { id: string; name: string };
+export type DiseaseList = { diseases: (Disease & { mirnas: number })[] };
+
+export type ModelStatus = {
+  name: string;
+  scored: number;
+  notified: number;
+  failed?: string;
+  track_record: { pairs: number; hits: number; share: number; popularity_share: number };
+};
+export type Status = {
+  revision: number;
+  caught_up: boolean;
+  lag_seconds: number;
+  diseases: number;
+  mirnas: number;
+  pairs: number;
+  evidence: number;
+  mesh: boolean;
+  default_model: string;
+  models: ModelStatus[];
+};
+
+export type Candidate = { rank: number; mirna: string; score: number };
+export type Pair = Candidate & { disease: string; disease_id: string };
+export type Pairs = { model: string; candidates: Pair[] };
+export type Ranking = { model: string; disease_id: string; isolated: boolean; candidates: Candidate[] };
+export type RankHistory = {
+  depth: number;
+  mirnas: string[];
+  points: { revision: number; time: string; ranks: number[]; curated?: string[] }[];
+  earlier: "none" | "kept" | "trimmed";
+};
+
+export type Contribution = {
+  via: "similar_disease" | "similar_mirna" | "itself";
+  disease: string;
+  disease_id: string;
+  mirna: string;
+  similarity: number;
+  share: number;
+  paper_count: number;
+  papers: { pmid: string }[];
+};
+export type Explanation = Pair & {
+  model: string;
+  status: "predicted" | "curated";
+  contributions: Contribution[];
+  rest_share: number;
+  other_share: number;
+  specificity: { verdict: "specific" | "popular"; curated_for: number; in_top_20_of: number; diseases: number };
+};
+
+export type Citation = { mirna: string; disease: string; pmid?: string };
+export type Note = Citation & { evidence?: string; description?: string; curator: string };
+export type CuratedMiRNA = { mirna: string; evidence: Note[] };
+export type Evidence = { disease: string; disease_id: string; total: number; mirnas: CuratedMiRNA[] };
+
+export type Cause = {
+  revision: number;
+  action: string;
+  curator: string;
+  added?: number;
+  removed?: number;
+  evidence?: Citation[];
+};
+export type Revision = { phase: "begin" | "complete"; causes: Cause[] };
+
+export type Alert = Citation & {
+  id: string;
+  kind: "entered" | "confirmed" | "withdrawn";
+  subscription: string;
+  model: string;
+  top: number;
+  revision: number;
+  time: string;
+  disease_id: string;
+  rank: number;
+  previous_rank: number;
+  causes: Cause[];
+  lead_seconds?: number;
+};
+export type AlertPage = { alerts: Alert[] };
+
+export type Subscription = {
+  id: string;
+  version: number;
+  owner: string;
+  name?: string;
+  diseases?: Disease[];
+  subtrees?: Disease[];
+  all?: boolean;
+  mirnas?: string[];
+  top: number;
+  model: string;
+  paused: boolean;
+  webhook?: string;
+  webhook_secret?: string;
+  slack?: string;
+  email?: string;
+  digest?: string;
+  feed?: string;
+};
+export type SubscriptionList = { subscriptions: Subscription[] };
+export type Delivery = {
+  channel: "webhook" | "slack" | "email";
+  state: "idle" | "waiting" | "retrying" | "unconfirmed" | "paused";
+  delivered: number;
+  error?: string;
+  next_attempt?: string;
+  dead_letters: { alerts: number; error: string }[];
+};
+export type DeliveryList = { deliveries: Delivery[] };
+
+export type Outcome = Citation & {
+  status: "accepted" | "duplicate" | "rejected";
+  line?: number;
+  disease_id: string;
+  reason?: string;
+  warnings?: string[];
+};
+export type Effect = {
+  model: string;
+  top: number;
+  entered: number;
+  diseases: { disease: string; entered?: { mirna: string }[]; left?: { mirna: string }[] }[];
+  failed?: string;
+};
+export type Receipt = {
+  revision: number;
+  dry_run?: boolean;
+  accepted: number;
+  duplicates: number;
+  rejected: number;
+  pairs_added: number;
+  rows: Outcome[];
+  effects?: Effect[];
+};

@@ -1,0 +1,251 @@
+package store_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"mirwatch/internal/api"
+	"mirwatch/internal/bus"
+	"mirwatch/internal/store"
+	"mirwatch/internal/testing/instance"
+	"mirwatch/internal/testing/programs"
+	"mirwatch/internal/testing/stored"
+)
+
+var (
+	trials = flag.Int("damage", 2, "seeded trials for each stream, kind of damage and way of stopping")
+	must   = stored.Must
+)
+
+const rankings = store.RankingsPrefix + "nsim"
+
+func TestMain(m *testing.M) {
+	slog.SetLogLoggerLevel(slog.LevelError + 1) // damage is meant here
+	programs.Main(m)
+}
+
+// stopped returns the directory of a populated instance that was stopped cleanly, and what it held.
+func stopped(t *testing.T) (data string, want stored.State) {
+	data = t.TempDir()
+	must(t, stored.Try(t, data, "", func(u *instance.User) {
+		stored.Populate(u)
+		want = stored.Read(u)
+	}))
+	return data, want
+}
+
+// killed is stopped for an instance that was killed just after it acknowledged a subscription and a submission.
+func killed(t *testing.T) (data string, want stored.State) {
+	data = t.TempDir()
+	u, process := stored.Serve(t, data)
+	stored.Populate(u)
+	last := u.Subscribe(api.Interest{All: new(true)})
+	receipt := u.Submit(stored.Evidence[stored.Used])
+	process.Kill()
+	must(t, stored.Try(t, stored.Copy(t, data), "", func(u *instance.User) { want = stored.Read(u) }))
+	if want.Revision != receipt.Revision || want.Subscriptions[len(want.Subscriptions)-1].ID != last {
+		t.Fatalf("the kill itself lost something: %+v", want)
+	}
+	return data, want
+}
+
+func blocks(t *testing.T, dir string) []string {
+	paths, err := filepath.Glob(filepath.Join(dir, "msgs", "*.blk"))
+	if must(t, err); len(paths) == 0 {
+		t.Fatalf("%s has no block", dir)
+	}
+	return paths
+}
+
+// rewrite changes a file, if it exists and is not empty.
+func rewrite(t *testing.T, path string, change func([]byte) []byte) {
+	if content, _ := os.ReadFile(path); len(content) > 0 {
+		must(t, os.WriteFile(path, change(content), 0o600))
+	}
+}
+
+func recordStarts(block []byte) (starts []int) {
+	for at := 0; at+4 <= len(block); at += int(binary.LittleEndian.Uint32(block[at:]) &^ (1 << 31)) {
+		starts = append(starts, at)
+	}
+	return starts
+}
+
+func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
+
+func flip(r *rand.Rand, content []byte, at int) []byte {
+	content[at] ^= 1 << r.IntN(8)
+	return content
+}
+
+type damage struct {
+	name   string
+	file   string // within the stream's directory; a block if empty
+	change func(r *rand.Rand, content []byte) []byte
+}
+
+func anywhere(r *rand.Rand, content []byte) []byte { return flip(r, content, r.IntN(len(content))) }
+func shorten(r *rand.Rand, content []byte) []byte  { return content[:r.IntN(len(content))] }
+
+var damages = []damage{
+	{"a flipped bit", "", anywhere},
+	{"a flipped bit in a record's framing", "", func(r *rand.Rand, b []byte) []byte { return flip(r, b, pick(r, recordStarts(b))+r.IntN(22)) }},
+	{"a flipped bit after a subject", "", func(r *rand.Rand, b []byte) []byte {
+		at := pick(r, recordStarts(b))
+		return flip(r, b, at+22+int(binary.LittleEndian.Uint16(b[at+20:]))+r.IntN(4))
+	}},
+	{"a cut", "", shorten},
+	{"a cut between records", "", func(r *rand.Rand, b []byte) []byte { return b[:pick(r, recordStarts(b))] }},
+	{"the last record lost", "", func(_ *rand.Rand, b []byte) []byte { return b[:slices.Max(recordStarts(b))] }},
+	{"zeros at the end", "", func(r *rand.Rand, b []byte) []byte { clear(b[r.IntN(len(b)):]); return b }},
+	{"a flipped bit in the index", "msgs/index.db", anywhere},
+	{"a cut index", "msgs/index.db", shorten},
+	{"a flipped bit in the settings", "meta.inf", anywhere},
+	{"the stream gone", ".", nil},
+	{"a block gone", "", nil},
+}
+
+func (d damage) apply(t *testing.T, r *rand.Rand, dir string) {
+	path := filepath.Join(dir, d.file)
+	if d.file == "" {
+		path = pick(r, blocks(t, dir))
+	}
+	if d.change == nil {
+		must(t, os.RemoveAll(path))
+	} else {
+		rewrite(t, path, func(content []byte) []byte { return d.change(r, content) })
+	}
+}
+
+// Whatever is done to the files, the instance either serves all that it acknowledged, or refuses, changes nothing,
+// and refuses again.
+func TestDamageIsNeverSilent(t *testing.T) {
+	for name, stop := range map[string]func(*testing.T) (string, stored.State){"stopped": stopped, "killed": killed} {
+		t.Run(name, func(t *testing.T) {
+			template, want := stop(t)
+			streams, err := os.ReadDir(stored.StreamDir(template, ""))
+			must(t, err)
+			var refused, whole int
+			for i, stream := range streams {
+				count := *trials
+				if !slices.Contains([]string{store.LogStream, store.AlertsStream, rankings}, stream.Name()) {
+					count /= 2
+				}
+				for seed := range count * len(damages) {
+					d := damages[seed%len(damages)]
+					t.Run(fmt.Sprint(stream.Name(), "/", d.name, "/", seed), func(t *testing.T) {
+						data := stored.Copy(t, template)
+						d.apply(t, rand.New(rand.NewPCG(uint64(i), uint64(seed))), stored.StreamDir(data, stream.Name()))
+						if servesOrRefuses(t, data, stream.Name(), want) {
+							whole++
+						} else {
+							refused++
+						}
+					})
+				}
+			}
+			t.Logf("%d refused, %d served whole", refused, whole)
+		})
+	}
+}
+
+func servesOrRefuses(t *testing.T, data, stream string, want stored.State) (served bool) {
+	before := stored.Files(t, data)
+	err := stored.Try(t, data, "", func(u *instance.User) { stored.Same(t, "what is served", stored.Read(u), want) })
+	if err == nil {
+		return true
+	}
+	if !errors.Is(err, bus.ErrDamaged) {
+		t.Fatal(err)
+	}
+	stored.Says(t, err.Error(), stream, "`mirwatch res")
+	stored.Same(t, "the files", stored.Files(t, data), before)
+	stored.Same(t, "the second refusal", stored.Refusal(t, data, "").Error(), err.Error())
+	return false
+}
+
+func TestTheLastAcknowledgedRecordIsMissedThoughNoScorerSawIt(t *testing.T) {
+	data := t.TempDir()
+	u, process := stored.Serve(t, data)
+	u.Submit(stored.Evidence[0])
+	// A record that changes no evidence, and a kill at once.
+	u.LoadTrees(stored.MeSH)
+	process.Kill()
+	must(t, os.RemoveAll(stored.StreamDir(data, rankings)))
+	rewrite(t, blocks(t, stored.StreamDir(data, store.LogStream))[0], func(b []byte) []byte { return b[:slices.Max(recordStarts(b))] })
+	stored.Says(t, stored.Refusal(t, data, "").Error(), "has stored message 2, but now ends at 1", "mirwatch restore")
+}
+
+func TestAWriteThatACrashCutShortIsNoDamage(t *testing.T) {
+	template, want := killed(t)
+	for _, tail := range []func(b []byte) []byte{
+		func(b []byte) []byte { return b[:7] },
+		func(b []byte) []byte { return b[:40] },
+		func([]byte) []byte { return make([]byte, 4096) },
+	} {
+		data := stored.Copy(t, template)
+		for _, stream := range []string{store.LogStream, store.AlertsStream, rankings, store.ManifestStream} {
+			rewrite(t, slices.Max(blocks(t, stored.StreamDir(data, stream))), func(b []byte) []byte { return append(b, tail(b)...) })
+		}
+		must(t, stored.Try(t, data, "", func(u *instance.User) { stored.Same(t, "what is served", stored.Read(u), want) }))
+	}
+}
+
+func TestALostStoreIsNotTakenForANewOne(t *testing.T) {
+	data, _ := stopped(t)
+	must(t, os.RemoveAll(filepath.Join(data, "nats")))
+	stored.Says(t, stored.Refusal(t, data, "").Error(), "is missing", "mirwatch restore")
+}
+
+func TestABlockLostFromTheMiddleIsMissed(t *testing.T) {
+	template := t.TempDir()
+	u, process := stored.Serve(t, template)
+	rows := make([]api.Row, 9000)
+	for i := range rows {
+		rows[i] = api.Row{MiRNA: "mir-21", Disease: "Gout", PMID: api.Text(fmt.Sprint(i + 1)), Description: strings.Repeat("long ", 400)}
+	}
+	instance.Call(u, api.Submit, api.Submission{Associations: rows})
+	process.Kill()
+	if n := len(blocks(t, stored.StreamDir(template, store.LogStream))); n < 3 {
+		t.Fatalf("the log has only %d blocks", n)
+	}
+	for _, lose := range []func(string) error{os.Remove, func(path string) error { return os.Truncate(path, 0) }} {
+		data := stored.Copy(t, template)
+		must(t, lose(blocks(t, stored.StreamDir(data, store.LogStream))[1]))
+		stored.Says(t, stored.Refusal(t, data, "").Error(), "the curation log", "mirwatch restore")
+	}
+}
+
+// An outside server has started on the files, and done what it likes with them, before mirwatch gets to look.
+func TestDamageUnderAnOutsideServerIsNeverSilent(t *testing.T) {
+	for name, stop := range map[string]func(*testing.T) (string, stored.State){"stopped": stopped, "killed": killed} {
+		template, want := stop(t)
+		for i, stream := range []string{store.LogStream, store.AlertsStream, rankings} {
+			for seed := range *trials * len(damages) / 2 {
+				d := damages[seed%len(damages)]
+				t.Run(fmt.Sprint(name, "/", stream, "/", d.name, "/", seed), func(t *testing.T) {
+					data := stored.Copy(t, template)
+					d.apply(t, rand.New(rand.NewPCG(uint64(i), uint64(seed))), stored.StreamDir(data, stream))
+					for range 2 {
+						url, stop := stored.Outside(t, data)
+						err := stored.Try(t, "", url, func(u *instance.User) { stored.Same(t, "what is served", stored.Read(u), want) })
+						if stop(); err == nil {
+							return
+						} else if !errors.Is(err, bus.ErrDamaged) {
+							t.Fatal(err)
+						}
+					}
+				})
+			}
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package stored
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"mirwatch/internal/ingestor"
+	"mirwatch/internal/model"
+	"mirwatch/internal/node"
+	"mirwatch/internal/notifier"
+	"mirwatch/internal/scorer"
+	"mirwatch/internal/testing/instance"
+	"mirwatch/internal/testing/programs"
+)
+
+// Machine returns an account whose commands hold the administrator's token.
+func Machine(t testing.TB) programs.Machine {
+	return programs.NewMachine(t, "MIRWATCH_TOKEN="+instance.Token)
+}
+
+// Serve runs `mirwatch serve` in a process that can be killed.
+func Serve(t testing.TB, data string, flags ...string) (*instance.User, *programs.Process) {
+	t.Helper()
+	p := Machine(t).Start(append([]string{
+		"mirwatch", "serve", "--data", data, "--http", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--models", "nsim",
+	}, flags...)...)
+	instance.Eventually(t, "the server", func() bool {
+		select {
+		case <-p.Exited():
+			t.Fatalf("the server ended: %s", p.Stderr)
+		default:
+		}
+		return strings.Contains(p.Stderr.String(), "is running")
+	})
+	addresses, err := node.DataDir(data).Instance()
+	Must(t, err)
+	return instance.Connect(t, addresses, instance.Token), p
+}
+
+// Try starts the services on a data directory or, given a URL, on that server. If they start, it hands a user to use.
+// It returns the error that they refused or ended with.
+func Try(t testing.TB, data, url string, use func(*instance.User)) error {
+	t.Helper()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	ready, done := make(chan node.Instance, 1), make(chan error, 1)
+	config := node.Config{
+		Data: node.DataDir(data), NATSListen: "127.0.0.1:0", Token: instance.Token,
+		Ingestor: &ingestor.Config{}, Notifier: &notifier.Config{},
+		Scorer: &scorer.Config{Models: []string{"nsim"}, Settings: model.Defaults(), History: scorer.DefaultHistory},
+		Ready:  func(addresses node.Instance) { ready <- addresses },
+	}
+	config.NATS.URL = url
+	go func() { done <- node.Run(ctx, config) }()
+	select {
+	case err := <-done:
+		return err
+	case addresses := <-ready:
+		u := instance.Connect(t, addresses, instance.Token)
+		use(u)
+		u.Bus.Close()
+		stop()
+		return <-done
+	}
+}
+
+// Refusal returns the error with which the services refuse to start.
+func Refusal(t testing.TB, data, url string) error {
+	t.Helper()
+	return Try(t, data, url, func(*instance.User) { t.Fatal("the services started") })
+}
+
+// On runs an instance on an outside server.
+func On(url string) func(*node.Config) { return func(c *node.Config) { c.NATS.URL = url } }
+
+// Outside is a lone NATS server that mirwatch does not run. It keeps its files where an embedded one would.
+func Outside(t testing.TB, data string, adjustments ...func(*server.Options)) (url string, stop func()) {
+	t.Helper()
+	options := &server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: filepath.Join(data, "nats")}
+	for _, adjust := range adjustments {
+		adjust(options)
+	}
+	s, err := server.NewServer(options)
+	Must(t, err)
+	stop = func() { s.Shutdown(); s.WaitForShutdown() }
+	t.Cleanup(stop)
+	if s.Start(); !s.ReadyForConnections(time.Minute) {
+		t.Fatal("the NATS server did not start")
+	}
+	return s.ClientURL(), stop
+}
+
+// Copy returns a copy of a stopped instance's data directory.
+func Copy(t testing.TB, data string) string {
+	t.Helper()
+	to := t.TempDir()
+	Must(t, os.CopyFS(to, os.DirFS(data)))
+	return to
+}
+
+// Files returns the hash of each file under a directory, but for locks.
+func Files(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	hashes := map[string]string{}
+	Must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasSuffix(path, "lock") {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		hashes[path] = fmt.Sprintf("%x", sha256.Sum256(content))
+		return err
+	}))
+	return hashes
+}
+
+// StreamDir is where a stream's files are.
+func StreamDir(data, stream string) string {
+	return filepath.Join(data, "nats", "jetstream", "$G", "streams", stream)
+}
+
+// FillDisk writes a file that takes all the room on a SmallDisk but for some bytes, and returns a function that removes it.
+func FillDisk(t testing.TB, disk string, leave int64) (makeRoom func()) {
+	t.Helper()
+	file, err := os.CreateTemp(disk, "filler")
+	Must(t, err)
+	defer file.Close()
+	var size int64
+	for page := make([]byte, 4096); err == nil; {
+		var n int
+		n, err = file.Write(page)
+		if size += int64(n); size > maxDisk {
+			t.Fatal(errors.Join(errors.New("this is not a small disk"), os.Remove(file.Name())))
+		}
+	}
+	Must(t, file.Truncate(max(size-leave, 0)))
+	return func() { Must(t, os.Remove(file.Name())) }
+}
+
+const maxDisk = 64 << 20

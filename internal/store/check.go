@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
 )
 
 // clusterDoubt is how long a loss must last on a cluster, where a deposed leader may answer for some seconds.
@@ -24,7 +25,9 @@ func Check(ctx context.Context, b *bus.Bus) (Manifest, []*jetstream.StreamInfo, 
 		if err != nil {
 			return m, nil, err
 		}
-		err = m.compare(lastSequences(streams))
+		if err = m.compare(lastSequences(streams)); err == nil {
+			err = checkAnnounced(ctx, b)
+		}
 		doubtful := errors.Is(err, bus.ErrDamaged) && b.Conn.ConnectedClusterName() != "" && time.Since(start) < clusterDoubt
 		if !doubtful {
 			return m, streams, err
@@ -33,6 +36,26 @@ func Check(ctx context.Context, b *bus.Bus) (Manifest, []*jetstream.StreamInfo, 
 			return m, nil, ctx.Err()
 		}
 	}
+}
+
+// checkAnnounced finds rankings that end before what the notifier has announced from them. Scoring those revisions again,
+// folded in another way, would raise alerts that are not news.
+func checkAnnounced(ctx context.Context, b *bus.Bus) error {
+	progress, _, err := bus.LastEvent[event.Progress](ctx, b.Alerts(), event.CursorSubject)
+	if err != nil {
+		return err
+	}
+	for model, cursor := range progress.Cursors {
+		stream := b.Rankings(model)
+		last, _, err := bus.LastEvent[event.Revision](ctx, stream, event.RevisionSubject(model))
+		if err != nil {
+			return err
+		}
+		if 0 < last.Revision && last.Revision < cursor.Revision { // rebuilt rankings start at the end of the log
+			return Damaged(stream.Name, "ends at revision %d, but alerts have been raised from revision %d", last.Revision, cursor.Revision)
+		}
+	}
+	return nil
 }
 
 func lastSequences(streams []*jetstream.StreamInfo) map[string]uint64 {

@@ -168,7 +168,9 @@ func servesOrRefuses(t *testing.T, data, stream string, want stored.State) (serv
 		t.Fatal(err)
 	}
 	stored.Says(t, err.Error(), stream, "`mirwatch res")
-	stored.Same(t, "the files", stored.Files(t, data), before)
+	if !strings.Contains(err.Error(), "alerts have been raised") { // only a running server shows this loss of rankings
+		stored.Same(t, "the files", stored.Files(t, data), before)
+	}
 	stored.Same(t, "the second refusal", stored.Refusal(t, data, "").Error(), err.Error())
 	return false
 }

@@ -49,7 +49,7 @@ func Serve(t testing.TB, data string, flags ...string) (*instance.User, *program
 
 // Try starts the services on a data directory or, given a URL, on that server. If they start, it hands a user to use.
 // It returns the error that they refused or ended with.
-func Try(t testing.TB, data, url string, use func(*instance.User)) error {
+func Try(t testing.TB, data, url string, use func(*instance.User)) (err error) {
 	t.Helper()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -63,14 +63,14 @@ func Try(t testing.TB, data, url string, use func(*instance.User)) error {
 	config.NATS.URL = url
 	go func() { done <- node.Run(ctx, config) }()
 	select {
-	case err := <-done:
+	case err = <-done:
 		return err
 	case addresses := <-ready:
+		defer func() { stop(); err = <-done }()
 		u := instance.Connect(t, addresses, instance.Token)
+		defer u.Bus.Close()
 		use(u)
-		u.Bus.Close()
-		stop()
-		return <-done
+		return nil
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -27,7 +28,10 @@ type Position struct {
 
 // Replica is a process's copy of the log. All services of the process share it.
 type Replica struct {
+	bus *bus.Bus
 	log bus.Stream
+	// confirmed is how often the connection had been made again when the log was last seen to be the one that was read.
+	confirmed atomic.Uint64
 
 	mu       sync.RWMutex
 	ledger   *ledger.Ledger
@@ -54,7 +58,7 @@ func Open(ctx context.Context, b *bus.Bus) (*Replica, error) {
 		}
 		scored = append(scored, revision)
 	}
-	r := newReplica(b.Log())
+	r := newReplica(b)
 	if err := r.log.Ensure(ctx); err != nil {
 		return nil, err
 	}
@@ -76,8 +80,8 @@ func Open(ctx context.Context, b *bus.Bus) (*Replica, error) {
 	return r, nil
 }
 
-func newReplica(log bus.Stream) *Replica {
-	return &Replica{log: log, ledger: ledger.New(), advanced: make(chan struct{})}
+func newReplica(b *bus.Bus) *Replica {
+	return &Replica{bus: b, log: b.Log(), ledger: ledger.New(), advanced: make(chan struct{})}
 }
 
 // Verify checks that a revision was scored from this very log.
@@ -112,7 +116,7 @@ func (r *Replica) readTo(ctx context.Context, sequence uint64) error {
 
 // Rewind returns a separate replica that stands still at an earlier revision.
 func (r *Replica) Rewind(ctx context.Context, revision uint64) (*Replica, error) {
-	past := newReplica(r.log)
+	past := newReplica(r.bus)
 	return past, past.readTo(ctx, revision)
 }
 
@@ -162,6 +166,9 @@ func chain(previous string, data []byte) string {
 
 // Append stores records right after a position and waits until the ledger holds them.
 func (r *Replica) Append(ctx context.Context, after Position, records []event.Record) error {
+	if err := r.confirm(ctx, after); err != nil {
+		return err
+	}
 	batch := bus.Batch{Time: time.Now()}
 	for i, record := range records {
 		bus.Add(&batch, record)
@@ -173,6 +180,24 @@ func (r *Replica) Append(ctx context.Context, after Position, records []event.Re
 		return err
 	}
 	return r.Reach(ctx, last)
+}
+
+// confirm checks, once after each reconnection, that the log still holds a position. A server that has lost records may
+// have stored as many others since, and a record chained to the lost ones would spoil its log for good.
+func (r *Replica) confirm(ctx context.Context, p Position) error {
+	reconnections := r.bus.Conn.Stats().Reconnects
+	if reconnections == r.confirmed.Load() || p.Sequence == 0 {
+		return nil
+	}
+	found, err := r.log.Page(ctx, ">", p.Sequence-1, 1)
+	if err != nil || len(found) == 0 { // a log that is too short refuses the append itself
+		return err
+	}
+	if stated := found[0].Header.Get(hashHeader); stated != "" && stated != p.hash {
+		return bus.Damaged("record %d of the log is no longer the one that this process read", p.Sequence)
+	}
+	r.confirmed.Store(reconnections)
+	return nil
 }
 
 // View lends the ledger to read, and returns the position that it stood at.

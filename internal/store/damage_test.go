@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"flag"
@@ -12,9 +13,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
 
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/ledger"
+	"mirwatch/internal/node"
+	"mirwatch/internal/replica"
 	"mirwatch/internal/store"
 	"mirwatch/internal/testing/instance"
 	"mirwatch/internal/testing/programs"
@@ -249,5 +257,29 @@ func TestDamageUnderAnOutsideServerIsNeverSilent(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestAnIngestorNeverChainsOntoALogThatWasSwappedUnderIt(t *testing.T) {
+	var logs [2]string
+	for i := range logs {
+		logs[i] = t.TempDir()
+		must(t, stored.Try(t, logs[i], "", func(u *instance.User) { u.Submit(stored.Evidence[i]); u.CaughtUp() }))
+	}
+	var port int
+	url, stop := stored.Outside(t, logs[0])
+	_, err := fmt.Sscanf(url, "nats://127.0.0.1:%d", &port)
+	must(t, err)
+	b := instance.Connect(t, node.Instance{NATS: url}, "").Bus
+	log, err := replica.Open(t.Context(), b)
+	must(t, err)
+	stop()
+	stored.Outside(t, logs[1], func(o *server.Options) { o.Port = port })
+	instance.Eventually(t, "the reconnection", func() bool { return b.Conn.Stats().Reconnects > 0 })
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	err = log.Append(ctx, log.View(func(*ledger.Ledger) {}), []event.Record{{Action: event.Associate, Part: 1, Parts: 1}})
+	if !errors.Is(err, bus.ErrDamaged) {
+		t.Errorf("the append gave %v", err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mirwatch/internal/bus"
 	"mirwatch/internal/event"
 )
 
@@ -90,7 +91,9 @@ func (d Dir) Inspect(except ...string) error {
 		faults[ManifestStream] = Damaged(ManifestStream, "is missing")
 	}
 	manifest, err := parseManifest(found[ManifestStream].newest)
-	if err != nil && !slices.Contains(except, ManifestStream) {
+	if errors.Is(err, bus.ErrDamaged) {
+		faults[ManifestStream] = err
+	} else if err != nil {
 		return err
 	}
 	for name, mark := range manifest.Reached {

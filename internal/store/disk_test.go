@@ -1,9 +1,9 @@
 package store_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,20 +11,25 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"mirwatch/internal/api"
+	"mirwatch/internal/node"
 	"mirwatch/internal/testing/instance"
 	"mirwatch/internal/testing/stored"
 )
 
-// post submits some rows, each with a paper of its own. The same number gives the same request.
-func post(u *instance.User, number, rows int) (status int, reply []byte) {
-	var s api.Submission
+// submission holds some rows, each with a paper of its own. The same number gives the same request.
+func submission(number, rows int) (s api.Submission) {
+	s.Key = fmt.Sprint(number)
 	for i := range rows {
 		e := stored.Evidence[(number+i)%len(stored.Evidence)]
 		s.Associations = append(s.Associations, api.Row{
 			MiRNA: e.MiRNA, Disease: e.Disease, PMID: api.Text(fmt.Sprint(number*10_000 + i + 1)), Description: strings.Repeat("text ", 200),
 		})
 	}
-	return u.Do(http.MethodPost, "/v1/associations", s, "Idempotency-Key", fmt.Sprint(number))
+	return s
+}
+
+func post(u *instance.User, number, rows int) (status int, reply []byte) {
+	return u.Do(http.MethodPost, "/v1/associations", submission(number, rows))
 }
 
 func TestALowDiskRefusesWritesWhileReadsGoOn(t *testing.T) {
@@ -60,68 +65,68 @@ func TestALowDiskRefusesWritesWhileReadsGoOn(t *testing.T) {
 	}
 }
 
-// With almost no reserve the disk really fills under the server: in a single write, in a batch, or under the scorer.
+// With no reserve the disk really fills under the server: in one write, in a batch or its staging, or under the scorer.
 func TestAFullDiskLosesNothingAndServiceResumes(t *testing.T) {
-	for trial := range max(*trials, 4) {
-		rows := []int{1, 40, 700, 1500}[trial%4]
-		t.Run(fmt.Sprint(trial, "/", rows, " rows"), func(t *testing.T) {
-			disk := stored.SmallDisk(t, 48<<20)
-			data := filepath.Join(disk, "data")
-			u, process := stored.Serve(t, data, "--min-free", "1")
-			stored.Populate(u)
-			base := u.CaughtUp().Evidence
+	cases := []struct {
+		rows  int
+		leave int64
+	}{{1, 8 << 10}, {100, 40 << 10}, {800, 1100 << 10}, {100, 160 << 10}}
+	for trial := range max(*trials, len(cases)) {
+		c := cases[trial%len(cases)]
+		c.leave += int64(trial/len(cases)) * c.leave / 16
+		t.Run(fmt.Sprintf("%d rows into %d bytes", c.rows, c.leave), func(t *testing.T) {
+			disk := stored.SmallDisk(t, 24<<20)
+			in := instance.Start(t, instance.In(node.DataDir(disk)), func(c *node.Config) { c.Reserve = 1 })
+			stored.Populate(in.User)
+			base := in.CaughtUp().Evidence
+			submit := func(number int) (api.Receipt, error) {
+				return api.Submit.Call(t.Context(), in.Client, submission(number, c.rows))
+			}
 
-			// The disk fills just after the writes have passed the check of its room.
-			statuses := make(chan int, 64)
-			for number := range cap(statuses) / (1 + rows/100) {
-				go func() {
-					status, _ := post(u, number, rows)
-					statuses <- status
-				}()
-			}
-			sent := cap(statuses) / (1 + rows/100)
+			makeRoom := stored.FillDisk(t, disk, c.leave)
 			acknowledged := 0
-			var makeRoom func()
-			for i := range sent {
-				switch status := <-statuses; status {
-				case http.StatusOK:
-					acknowledged++
-				case http.StatusInsufficientStorage:
-				default:
-					t.Errorf("status %d", status)
-				}
-				if i == 0 {
-					makeRoom = stored.FillDisk(t, disk, int64(trial/4)*4096)
+			for ; ; acknowledged++ {
+				if _, err := submit(acknowledged); err != nil {
+					if api.AsError(err).Status != http.StatusInsufficientStorage {
+						t.Fatal(err)
+					}
+					t.Logf("after %d requests: %v", acknowledged, err)
+					break
 				}
 			}
-			failed := strings.Contains(process.Stderr.String(), "refused a write")
-			t.Log(acknowledged, sent, failed)
-			if status, reply := u.Do(http.MethodGet, "/v1/status", nil); status != http.StatusOK {
-				t.Errorf("status while full: %d %s", status, reply)
+			defer stored.FillDisk(t, disk, 0)() // something else takes what the failed write gave back
+			if got := len(instance.Call(in.User, api.Export, struct{}{}).Evidence); got < base+acknowledged*c.rows {
+				t.Errorf("while the disk is full, only %d rows can be read", got)
 			}
+
 			makeRoom()
-			instance.Eventually(t, "room", func() bool {
-				log := process.Stderr.String()
-				return !strings.Contains(log, "refused a write") || strings.Contains(log, "have resumed")
-			})
-			if got := u.CaughtUp().Evidence - base; got < acknowledged*rows || got%rows != 0 {
-				t.Fatalf("%d rows stand after %d acknowledged requests of %d", got, acknowledged, rows)
+			instance.Eventually(t, "a write", func() bool { _, err := submit(500); return err == nil })
+			if got := in.CaughtUp().Evidence - base; got != (acknowledged+1)*c.rows && got != (acknowledged+2)*c.rows {
+				t.Fatalf("%d rows stand after %d acknowledged requests", got, acknowledged+1)
 			}
-			for number := range sent {
-				status, reply := post(u, number, rows)
-				var receipt api.Receipt
-				if err := json.Unmarshal(reply, &receipt); err != nil || status != http.StatusOK || receipt.Accepted != rows {
-					t.Fatalf("sent again: %d %.300s", status, reply)
-				}
+			if receipt, err := submit(acknowledged); err != nil || receipt.Accepted != c.rows {
+				t.Fatalf("the refused request, sent again: %d accepted, %v", receipt.Accepted, err)
 			}
-			want := stored.Read(u)
-			if len(want.Evidence) != base+sent*rows {
-				t.Errorf("%d rows stand, not %d", len(want.Evidence), base+sent*rows)
+			want := stored.Read(in.User)
+			if status, _ := in.Do(http.MethodGet, "/readyz", nil); status != http.StatusOK || len(want.Evidence) != base+(acknowledged+2)*c.rows {
+				t.Errorf("readiness %d, with %d rows", status, len(want.Evidence))
 			}
-			process.Kill()
-			must(t, stored.Try(t, data, "", func(u *instance.User) { stored.Same(t, "the state after a restart", stored.Read(u), want) }))
+			in.Stop()
+			must(t, stored.Try(t, disk, "", func(u *instance.User) { stored.Same(t, "the state after a restart", stored.Read(u), want) }))
 		})
 	}
+}
+
+func TestAStartOnAFullDiskSaysSoAndHarmsNothing(t *testing.T) {
+	template, want := killed(t)
+	disk := stored.SmallDisk(t, 8<<20)
+	must(t, os.CopyFS(disk, os.DirFS(template)))
+	makeRoom := stored.FillDisk(t, disk, 0)
+	if err := stored.Try(t, disk, "", func(*instance.User) {}); err != nil {
+		stored.Says(t, err.Error(), "no space left")
+	}
+	makeRoom()
+	must(t, stored.Try(t, disk, "", func(u *instance.User) { stored.Same(t, "the state", stored.Read(u), want) }))
 }
 
 func TestAnOutsideServersLimitIs507(t *testing.T) {

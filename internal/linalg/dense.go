@@ -99,6 +99,7 @@ func (m *Dense) Mul(a Sparse, s Panels) {
 		defer panel.Release()
 		s.Panel(p, panel.Data)
 		for i, columns := range a {
+			fast.prefetch(m.Row(min(i+16, m.rows-1))[p*Block:][:Block]) // no processor foresees a walk down columns
 			fast.sumRows(m.data[i*m.stride+p*Block:], panel.Data, Block, columns)
 		}
 	})
@@ -118,6 +119,7 @@ func (m *Dense) foldTransposed(a Sparse, s Panels, fold func(dst, src []float64,
 		s.Panel(p, panel)
 		for at := 0; at < m.columns; at += Block {
 			for i, columns := range a[at:][:Block] {
+				fast.prefetch(m.Row(p*Block + i)[at:][:Block])
 				fold(out[i*Block:], panel, Block, columns)
 			}
 			fast.transpose(m.data[p*Block*m.stride+at:], m.stride, out, Block)

@@ -130,6 +130,9 @@ func (v *Inverse) visit(p int, s Replacement, first bool, products []float64) {
 	defer factors.Release()
 	for q := range p + 1 {
 		own, sum := s.Stored.tile(q, p), v.Stored.tile(q, p)
+		if first {
+			fast.prefetch(sum)
+		}
 		s.addTile(q, factors.Data, own)
 		s.Stored.mulTile(q, p, products, s.Rows)
 		if first {

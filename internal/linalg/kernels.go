@@ -25,10 +25,11 @@ type kernels struct {
 	combineProducts  func(dst []float64, a float64, x, u []float64, b float64, y, v []float64)
 	dot              func(x, y []float64) float64
 	atLeast          func(marks []uint32, x []float64, floor float64)
+	prefetch         func(x []float64)
 }
 
 var (
-	portable = kernels{"Go", sumRowsGo, maxRowsGo, transposeGo, mulAddGo, mulPanelGo, combineGo, combineProductsGo, dotGo, atLeastGo}
+	portable = kernels{"Go", sumRowsGo, maxRowsGo, transposeGo, mulAddGo, mulPanelGo, combineGo, combineProductsGo, dotGo, atLeastGo, prefetchGo}
 	fast     = append(vectorKernels(), portable)[0]
 )
 

@@ -93,3 +93,6 @@ func atLeastGo(marks []uint32, x []float64, floor float64) {
 		}
 	}
 }
+
+// prefetchGo stands for a hint that x will soon be used. Go has no way to give it.
+func prefetchGo([]float64) {}

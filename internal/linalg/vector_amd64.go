@@ -54,3 +54,6 @@ func atLeastAVX512(marks []uint32, x []float64, floor float64)
 
 //go:noescape
 func transposeAVX2(dst []float64, dstStride int, src []float64, srcStride int)
+
+//go:noescape
+func prefetchAMD64(x []float64)

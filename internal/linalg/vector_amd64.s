@@ -969,3 +969,23 @@ pieceDone:
 rowsDone:
 	VZEROUPPER
 	RET
+
+// func prefetchAMD64(x []float64)
+// Requires: MMX+
+TEXT ·prefetchAMD64(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	SUBQ $0x20, CX
+	JL   blockDone
+
+block:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $0x00000100, AX
+	SUBQ       $0x20, CX
+	JGE        block
+
+blockDone:
+	RET

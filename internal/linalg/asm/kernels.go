@@ -218,3 +218,15 @@ func transpose() {
 	})
 	end()
 }
+
+func prefetch() {
+	begin("prefetchAMD64", "(x []float64)")
+	x := base("x")
+	repeat("block", length("x"), block, func() {
+		for line := 0; line < blockBytes; line += 64 {
+			build.PREFETCHT0(operand.Mem{Base: x, Disp: line})
+		}
+		advance(blockBytes, x)
+	})
+	build.RET()
+}

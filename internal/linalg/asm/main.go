@@ -33,6 +33,7 @@ func main() {
 		s.atLeast()
 	}
 	transpose()
+	prefetch()
 	build.Generate()
 }
 

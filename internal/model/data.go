@@ -51,14 +51,18 @@ type Data struct {
 	Diseases, MiRNAs *similarity.Side
 	Similar          *similarity.Set // its sides are the two above, unless frozen
 
-	arrivals          map[Record]int // the place of standing evidence in the log
-	log               []Record       // in arrival order; also holds evidence that was removed since
-	support           map[cell]int32 // how much evidence each curated pair has
+	pairs             map[cell]uint32 // numbers each pair that was ever curated
+	support           []int32         // by that number: how much of its evidence stands
+	arrivals          map[claim]int32 // the place of standing evidence in the log
+	log               []Record        // in arrival order; removed evidence has a negative Disease
 	keepEmpty, frozen bool
 	refits            atomic.Int64
 }
 
 type cell struct{ disease, mirna int32 }
+
+// claim is evidence in eight bytes, which maps hash fastest.
+type claim struct{ pair, pmid uint32 }
 
 // NewData returns data without evidence.
 func NewData(s Settings, k Knowledge) *Data {
@@ -94,20 +98,15 @@ func (d *Data) Find(disease string) (Disease, bool) {
 
 // Curated reports whether a pair has standing evidence.
 func (d *Data) Curated(disease, mirna int) bool {
-	return d.support[cell{int32(disease), int32(mirna)}] > 0
+	pair, known := d.pairs[cell{int32(disease), int32(mirna)}]
+	return known && d.support[pair] > 0
 }
 
 // Standing yields the standing evidence in the order of its arrival.
 func (d *Data) Standing() iter.Seq[Record] {
 	return func(yield func(Record) bool) {
-		intact := len(d.log) == len(d.arrivals)
-		for i, r := range d.log {
-			if !intact {
-				if at, stands := d.arrivals[r]; !stands || at != i {
-					continue
-				}
-			}
-			if !yield(r) {
+		for _, r := range d.log {
+			if r.Disease >= 0 && !yield(r) {
 				return
 			}
 		}
@@ -116,27 +115,27 @@ func (d *Data) Standing() iter.Seq[Record] {
 
 // Apply makes the changes in order. Adding standing evidence or removing absent evidence does nothing.
 func (d *Data) Apply(changes []Change) Delta {
-	if len(d.log) == 0 {
-		d.arrivals, d.support = make(map[Record]int, len(changes)), make(map[cell]int32, len(changes)/2)
+	if len(d.pairs) == 0 {
+		d.arrivals, d.pairs = make(map[claim]int32, len(changes)), make(map[cell]uint32, len(changes)/2)
 		d.log = make([]Record, 0, len(changes))
 	}
 	var delta Delta
-	var flips []similarity.Flip
+	flips := make([]similarity.Flip, 0, len(changes))
 	for _, c := range changes {
 		apply := d.add
 		if c.Removed {
 			apply = d.remove
 		}
-		r, changed, flipped := apply(c.Evidence)
+		at, changed, flipped := apply(c.Evidence)
 		delta.Evidence = delta.Evidence || changed
 		if flipped {
-			flips = append(flips, similarity.Flip{Disease: int(r.Disease), MiRNA: int(r.MiRNA), Removed: c.Removed})
+			flips = append(flips, similarity.Flip{Disease: int(at.disease), MiRNA: int(at.mirna), Removed: c.Removed})
 		}
 	}
 	if len(d.log) > 2*len(d.arrivals) {
 		d.log = slices.Collect(d.Standing())
 		for i, r := range d.log {
-			d.arrivals[r] = i
+			d.arrivals[claim{d.pairs[cell{r.Disease, r.MiRNA}], r.PMID}] = int32(i)
 		}
 	}
 	if !d.frozen {
@@ -159,38 +158,41 @@ func marked(marks []bool) (slots []int) {
 	return slots
 }
 
-func (d *Data) add(e Evidence) (r Record, changed, flipped bool) {
+func (d *Data) add(e Evidence) (at cell, changed, flipped bool) {
 	disease, mirna := d.Diseases.Intern(e.Disease), d.MiRNAs.Intern(e.MiRNA)
-	r = Record{int32(disease), int32(mirna), e.PMID}
-	if _, stands := d.arrivals[r]; stands {
-		return r, false, false
+	at = cell{int32(disease), int32(mirna)}
+	pair, known := d.pairs[at]
+	if !known {
+		pair = uint32(len(d.support))
+		d.pairs[at], d.support = pair, append(d.support, 0)
+	} else if _, stands := d.arrivals[claim{pair, e.PMID}]; stands {
+		return at, false, false
 	}
-	d.arrivals[r] = len(d.log)
-	d.log = append(d.log, r)
-	pairs := len(d.support)
-	d.support[cell{r.Disease, r.MiRNA}]++
-	if len(d.support) == pairs {
-		return r, true, false
+	d.arrivals[claim{pair, e.PMID}] = int32(len(d.log))
+	d.log = append(d.log, Record{at.disease, at.mirna, e.PMID})
+	if d.support[pair]++; d.support[pair] > 1 {
+		return at, true, false
 	}
 	d.Diseases.Link(disease, mirna)
 	d.MiRNAs.Link(mirna, disease)
-	return r, true, true
+	return at, true, true
 }
 
-func (d *Data) remove(e Evidence) (r Record, changed, flipped bool) {
+func (d *Data) remove(e Evidence) (at cell, changed, flipped bool) {
 	disease, _ := d.Diseases.Find(e.Disease)
 	mirna, _ := d.MiRNAs.Find(e.MiRNA)
-	r = Record{int32(disease), int32(mirna), e.PMID}
-	if _, stands := d.arrivals[r]; !stands {
-		return r, false, false
+	at = cell{int32(disease), int32(mirna)}
+	pair, known := d.pairs[at]
+	place, stands := d.arrivals[claim{pair, e.PMID}]
+	if !known || !stands {
+		return at, false, false
 	}
-	delete(d.arrivals, r)
-	pair := cell{r.Disease, r.MiRNA}
+	delete(d.arrivals, claim{pair, e.PMID})
+	d.log[place].Disease = -1
 	if d.support[pair]--; d.support[pair] > 0 {
-		return r, true, false
+		return at, true, false
 	}
-	delete(d.support, pair)
 	d.Diseases.Unlink(disease, mirna, d.keepEmpty)
 	d.MiRNAs.Unlink(mirna, disease, d.keepEmpty)
-	return r, true, true
+	return at, true, true
 }

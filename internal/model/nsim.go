@@ -27,40 +27,30 @@ type space struct {
 func newNSIM(data *Data) *nsim { return &nsim{data: data} }
 
 func (n *nsim) Update(delta Delta) error {
-	diseases, mirnas := n.data.Diseases, n.data.MiRNAs
-	n.byDisease.Grow(diseases.Slots(), mirnas.Slots())
-	n.byMiRNA.Grow(diseases.Slots(), mirnas.Slots())
-	n.diseases.grow(diseases.Slots())
-	n.mirnas.grow(mirnas.Slots())
 	// Past about one flip for every 32 entities, a fit is cheaper than the updates.
-	refit := delta.Refit || 32*len(delta.Flips) > diseases.Slots()+mirnas.Slots()
-	if refit {
+	if 32*len(delta.Flips) > n.data.Diseases.Slots()+n.data.MiRNAs.Slots() {
+		delta.Refit = true
+	}
+	if delta.Refit {
 		n.data.refits.Add(1)
 	}
-	linalg.Each(2, func(side int) {
-		switch {
-		case side == 0 && refit:
-			n.data.Similar.Functional().Fill(&n.mirnas.similar, func(int, []float64) {})
-			n.byMiRNA.Mul(diseases.Profiles, &n.mirnas.similar)
-			n.mirnas.similar.RowSquares(n.mirnas.squares)
-		case refit:
-			n.diseases.similar.EditRows(n.diseaseRow)
-			n.byDisease.MulTransposed(mirnas.Profiles, &n.diseases.similar)
-			n.diseases.similar.RowSquares(n.diseases.squares)
-		case side == 0:
-			n.updateDiseaseSpace(delta)
-		default:
-			n.updateMiRNASpace(delta)
-		}
-	})
-	n.diseases.measure(diseases)
-	n.mirnas.measure(mirnas)
+	spaces := [...]func(Delta){n.updateMiRNASpace, n.updateDiseaseSpace}
+	linalg.Each(len(spaces), func(i int) { spaces[i](delta) })
 	return nil
 }
 
 // updateDiseaseSpace moves SD·A first to the new A, then to the new SD, which differs only in the touched rows and columns.
 func (n *nsim) updateDiseaseSpace(delta Delta) {
 	size := n.data.Diseases.Slots()
+	n.byDisease.Grow(size, n.data.MiRNAs.Slots())
+	n.diseases.grow(size)
+	defer n.diseases.measure(n.data.Diseases)
+	if delta.Refit {
+		n.diseases.similar.EditRows(n.diseaseRow)
+		n.diseases.similar.RowSquares(n.diseases.squares)
+		n.byDisease.MulTransposed(n.data.MiRNAs.Profiles, &n.diseases.similar)
+		return
+	}
 	scratch := linalg.Borrow(2 * size)
 	defer scratch.Release()
 	row, change := scratch.Data[:size], scratch.Data[size:]
@@ -81,6 +71,15 @@ func (n *nsim) updateDiseaseSpace(delta Delta) {
 // updateMiRNASpace is the mirror image of updateDiseaseSpace, for A·MM.
 func (n *nsim) updateMiRNASpace(delta Delta) {
 	size := n.data.MiRNAs.Slots()
+	n.byMiRNA.Grow(n.data.Diseases.Slots(), size)
+	n.mirnas.grow(size)
+	defer n.mirnas.measure(n.data.MiRNAs)
+	if delta.Refit {
+		n.data.Similar.Functional().Fill(&n.mirnas.similar, func(int, []float64) {})
+		n.mirnas.similar.RowSquares(n.mirnas.squares)
+		n.byMiRNA.Mul(n.data.Diseases.Profiles, &n.mirnas.similar)
+		return
+	}
 	scratch := linalg.Borrow(2*size + n.data.Diseases.Slots())
 	defer scratch.Release()
 	row, change, column := scratch.Data[:size], scratch.Data[size:2*size], scratch.Data[2*size:]

@@ -45,23 +45,25 @@ func (r *rls) fillSemantic(dst *linalg.Symmetric, edit func(d int, row []float64
 
 func (r *rls) Update(delta Delta) error {
 	diseases, mirnas, similar := r.data.Diseases, r.data.MiRNAs, r.data.Similar
-	r.byDisease.Grow(diseases.Slots(), mirnas.Slots())
-	r.byMiRNA.Grow(diseases.Slots(), mirnas.Slots())
-	if !delta.Refit && len(delta.Flips) == 0 && r.diseases.covers(similar.Diseases) && r.mirnas.covers(similar.MiRNAs) {
+	if Unmoved(r, delta) && r.diseases.covers(similar.Diseases) && r.mirnas.covers(similar.MiRNAs) {
 		return nil
 	}
 	r.background = sync.OnceValue(r.emptyProfileTerm)
-	var errs [2]error
+	var diseaseErr, mirnaErr error
 	linalg.Each(2, func(side int) {
 		if side == 0 {
-			if errs[0] = r.mirnas.update(similar.MiRNAs, delta.MiRNAs, delta.Refit); errs[0] == nil {
+			r.byMiRNA.Grow(diseases.Slots(), mirnas.Slots())
+			if mirnaErr = r.mirnas.update(similar.MiRNAs, delta.MiRNAs, delta.Refit); mirnaErr == nil {
 				r.byMiRNA.Mul(diseases.Profiles, r.mirnas.current)
 			}
-		} else if errs[1] = r.diseases.update(similar.Diseases, delta.Diseases, delta.Refit); errs[1] == nil {
+			return
+		}
+		r.byDisease.Grow(diseases.Slots(), mirnas.Slots())
+		if diseaseErr = r.diseases.update(similar.Diseases, delta.Diseases, delta.Refit); diseaseErr == nil {
 			r.byDisease.MulTransposed(mirnas.Profiles, r.diseases.current)
 		}
 	})
-	return cmp.Or(errs[:]...)
+	return cmp.Or(diseaseErr, mirnaErr)
 }
 
 // emptyProfileTerm returns the part of k·(Kd + λI)⁻¹·A that all isolated diseases share: that of the Gaussian kernel.
@@ -72,35 +74,20 @@ func (r *rls) emptyProfileTerm() []float64 {
 	return term
 }
 
-// halves writes a disease's row of H(Kd)·A and of A·H(Km). The second is 0 for an isolated disease.
-func (r *rls) halves(disease Disease, byDisease, byMiRNA []float64) {
-	if disease.Isolated() {
-		clear(byMiRNA)
-		r.isolatedHalf(disease.Name, byDisease)
-		return
-	}
-	linalg.Scale(byDisease, -r.data.Settings.Lambda, r.byDisease.Row(disease.Slot))
-	linalg.Scale(byMiRNA, -r.data.Settings.Lambda, r.byMiRNA.Row(disease.Slot))
-	for _, m := range r.data.Diseases.Profiles[disease.Slot] {
-		byDisease[m]++
-		byMiRNA[m]++
-	}
-}
-
-// isolatedHalf writes k·(Kd + λI)⁻¹·A, where k is the row that Kd would have for a disease with an empty profile.
-func (r *rls) isolatedHalf(disease string, dst []float64) {
+// isolatedScores writes k·(Kd + λI)⁻¹·A / 2, where k is the row that Kd would have for a disease with an empty profile.
+func (r *rls) isolatedScores(disease string, dst []float64) {
 	semantic := linalg.Borrow(r.data.Diseases.Slots())
 	defer semantic.Release()
 	clear(semantic.Data)
 	r.data.Similar.AddSemantic(semantic.Data, disease, 0.25, 0.25)
 	copy(dst, r.background())
 	r.byDisease.AddRows(dst, semantic.Data)
+	linalg.Scale(dst, 0.5, dst)
 }
 
 func (r *rls) Scores(disease Disease, dst []float64) {
 	if disease.Isolated() {
-		r.isolatedHalf(disease.Name, dst)
-		linalg.Scale(dst, 0.5, dst)
+		r.isolatedScores(disease.Name, dst)
 		return
 	}
 	weight := -r.data.Settings.Lambda / 2

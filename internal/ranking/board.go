@@ -2,6 +2,7 @@
 package ranking
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,23 +58,20 @@ type restoredList struct {
 
 // NewBoard returns a board without evidence, whose lists hold up to depth candidates.
 func NewBoard(modelName string, s model.Settings, k model.Knowledge, depth int) (*Board, error) {
-	if err := s.Validate(); err != nil {
+	if err := errors.Join(model.Check(modelName), s.Validate()); err != nil {
 		return nil, err
 	}
 	if depth < 1 {
 		return nil, fmt.Errorf("the depth of a list must be at least 1, not %d", depth)
 	}
 	b := &Board{modelName: modelName, depth: depth, restored: map[string]restoredList{}}
-	if err := b.reset(s, k); err != nil {
-		return nil, err
-	}
+	b.reset(s, k)
 	return b, nil
 }
 
-func (b *Board) reset(s model.Settings, k model.Knowledge) (err error) {
+func (b *Board) reset(s model.Settings, k model.Knowledge) {
 	b.data, b.fitted, b.lists, b.excluded = model.NewData(s, k), false, nil, nil
-	b.model, err = model.New(b.modelName, b.data)
-	return err
+	b.model, _ = model.New(b.modelName, b.data) // NewBoard has checked the name
 }
 
 // Restore sets the list that the next Update compares with: the last one published before a restart.
@@ -99,7 +97,7 @@ func (b *Board) Update(changes []model.Change) ([]Diff, error) {
 	b.adoptRestored()
 	delta := b.data.Apply(changes)
 	if b.wasteful() {
-		return b.compact()
+		delta = b.compact()
 	}
 	delta.Refit = !b.fitted
 	moved := !model.Unmoved(b.model, delta)
@@ -108,11 +106,11 @@ func (b *Board) Update(changes []model.Change) ([]Diff, error) {
 	}
 	refits := b.data.Refits()
 	err := b.model.Update(delta)
-	if delta.Refit || b.data.Refits() > refits {
-		b.refits++
-	}
 	if b.fitted, b.stale = err == nil, false; err != nil {
 		return nil, fmt.Errorf("fit %s: %w", b.modelName, err)
+	}
+	if delta.Refit || b.data.Refits() > refits {
+		b.refits++
 	}
 	b.barCandidates()
 	b.openLists(delta)
@@ -185,11 +183,11 @@ func (b *Board) adoptRestored() {
 func (b *Board) wasteful() bool {
 	diseases, mirnas := b.data.Diseases, b.data.MiRNAs
 	live := diseases.Count() + mirnas.Count()
-	return b.fitted && diseases.Named()+mirnas.Named()-live > 2*linalg.Block+live/4
+	return diseases.Named()+mirnas.Named()-live > 2*linalg.Block+live/4
 }
 
 // compact starts afresh from the standing evidence and the present lists.
-func (b *Board) compact() ([]Diff, error) {
+func (b *Board) compact() model.Delta {
 	diseases, mirnas := b.data.Diseases.Names, b.data.MiRNAs.Names
 	var standing []model.Evidence
 	for r := range b.data.Standing() {
@@ -202,10 +200,9 @@ func (b *Board) compact() ([]Diff, error) {
 		}
 		b.Restore(l.Disease, names, l.Isolated)
 	}
-	if err := b.reset(b.data.Settings, b.data.Knowledge); err != nil {
-		return nil, err
-	}
-	return b.Update(model.Additions(standing))
+	b.reset(b.data.Settings, b.data.Knowledge)
+	b.adoptRestored()
+	return b.data.Apply(model.Additions(standing))
 }
 
 func (b *Board) barCandidates() {

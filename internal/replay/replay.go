@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -106,6 +107,7 @@ func fit(modelName string, s model.Settings, k model.Knowledge, changes []model.
 	if board, err = ranking.NewBoard(modelName, s, k, Depth); err != nil {
 		return nil, 0, err
 	}
+	runtime.GC() // of the garbage of earlier work, which is not the fit's to pay for
 	began := time.Now()
 	_, err = board.Update(changes)
 	return board, since(began), err

@@ -21,6 +21,7 @@ type Side struct {
 
 	slots       map[string]int
 	live, pairs int
+	longest     int // no profile has ever been longer
 	other       *Side
 }
 
@@ -77,6 +78,7 @@ func (s *Side) Intern(name string) int {
 func (s *Side) Link(slot, partner int) {
 	s.Profiles[slot] = append(s.Profiles[slot], int32(partner))
 	s.pairs++
+	s.longest = max(s.longest, len(s.Profiles[slot]))
 	if !s.Live[slot] {
 		s.Live[slot] = true
 		s.live++
@@ -143,12 +145,8 @@ type Gaussian struct {
 
 // Gaussian returns the kernel exp(-beta × squared distance between profiles).
 func (s *Side) Gaussian(beta float64) Gaussian {
-	largest := 0
-	for _, profile := range s.Profiles {
-		largest = max(largest, len(profile))
-	}
 	// Squared distances are whole numbers, so a table replaces exp. It stops short of the slow subnormal numbers.
-	table := make([]float64, 2*largest+1)
+	table := make([]float64, 2*s.longest+1)
 	for distance, value, step := 0, 1.0, math.Exp(-beta); distance < len(table) && value > 1e-30; distance++ {
 		table[distance] = value
 		value *= step

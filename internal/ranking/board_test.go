@@ -37,7 +37,7 @@ func TestNewBoardNamesWhatIsWrong(t *testing.T) {
 		name     string
 		settings model.Settings
 		depth    int
-	}{"nsim, ": {"svm", model.Defaults(), 1}, "lambda": {"rls", noLambda, 1}, "depth": {"rls", model.Defaults(), 0}} {
+	}{"popularity": {"svm", model.Defaults(), 1}, "lambda": {"rls", noLambda, 1}, "depth": {"rls", model.Defaults(), 0}} {
 		if _, err := ranking.NewBoard(c.name, c.settings, model.Knowledge{}, c.depth); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}

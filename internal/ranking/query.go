@@ -129,10 +129,13 @@ func (b *Board) Best(top int) []Pair {
 		}
 	}
 	slices.SortFunc(pairs, byScore)
-	for start, end := 0, 0; start < min(top, len(pairs)); start = end {
-		for end = start + 1; end < len(pairs) && pairs[end-1].Score-pairs[end].Score <= Tie; end++ {
+	for start := 0; start < min(top, len(pairs)); {
+		end := start + 1
+		for end < len(pairs) && pairs[end-1].Score-pairs[end].Score <= Tie {
+			end++
 		}
 		slices.SortFunc(pairs[start:end], func(a, b Pair) int { return cmp.Or(strings.Compare(a.Disease, b.Disease), a.Rank-b.Rank) })
+		start = end
 	}
 	return slices.Clone(pairs[:min(top, len(pairs))])
 }

@@ -5,8 +5,12 @@ package faults
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"sync"
+	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -16,32 +20,40 @@ import (
 	"mirwatch/internal/testing/audit"
 )
 
-// audience is those who are told: subscriptions, and a plain NATS subscriber to all their alerts.
+// audience is those who are told: a plain NATS subscriber to all alerts, and one subscription's webhook.
 type audience struct {
-	mu    sync.Mutex
-	heard map[string]int // by alert ID
+	hooked string // that subscription
+
+	mu               sync.Mutex
+	heard, delivered map[string]int // by alert ID
+}
+
+func (a *audience) count(counts map[string]int, id string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	counts[id]++
 }
 
 func (l *load) subscribe(listener *nats.Conn) *audience {
-	a := &audience{heard: map[string]int{}}
+	a := &audience{heard: map[string]int{}, delivered: map[string]int{}}
 	_, err := listener.Subscribe(event.AlertPrefix+"*", func(m *nats.Msg) {
 		var e struct{ ID string }
 		if err := json.Unmarshal(m.Data, &e); err != nil {
 			l.t.Errorf("an alert is unreadable: %v", err)
 		}
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.heard[e.ID]++
+		a.count(a.heard, e.ID)
 	})
 	must(l.t, err)
 	must(l.t, listener.Flush())
-	for name, interest := range map[string]api.Interest{
-		"wide":   {All: new(true), Top: new(10), Model: new("nsim")},
-		"narrow": {All: new(true), Top: new(3), Model: new("rls")},
-		"one":    {Diseases: &[]string{l.base[0].Disease}, Top: new(20), Model: new("rls")},
-	} {
-		call(l, api.Subscribe, "POST /v1/subscriptions", api.SubscribeRequest{Retry: api.Retry{Key: name}, Interest: interest}, false)
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { a.count(a.delivered, r.Header.Get("Webhook-Id")) }))
+	l.t.Cleanup(receiver.Close)
+
+	subscribe := func(name string, interest api.Interest) string {
+		return call(l, api.Subscribe, "POST /v1/subscriptions", api.SubscribeRequest{Retry: api.Retry{Key: name}, Interest: interest}, false).ID
 	}
+	a.hooked = subscribe("wide", api.Interest{All: new(true), Top: new(10), Model: new("nsim"), Webhook: &receiver.URL})
+	subscribe("narrow", api.Interest{All: new(true), Top: new(3), Model: new("rls")})
+	subscribe("one", api.Interest{Diseases: &[]string{l.base[0].Disease}, Top: new(20), Model: new("rls")})
 	return a
 }
 
@@ -53,11 +65,8 @@ func (l *load) check(operator *nats.Conn, a *audience) *audit.Report {
 	must(l.t, err)
 	l.checkLog(report)
 	must(l.t, report.CompareWithFit(l.standing(), model.Defaults(), model.Knowledge{MeSH: l.mesh}))
-	heard := a.check(report)
-	l.t.Logf("%d writes acknowledged, %v revisions, %d alerts, %d of them heard live", len(l.writes), report.Revisions, len(report.Alerts), heard)
-	if heard == 0 {
-		l.t.Error("no alert was heard, so the run shows nothing")
-	}
+	l.t.Logf("%d writes acknowledged, %v revisions, %d alerts", len(l.writes), report.Revisions, len(report.Alerts))
+	a.check(l.t, report)
 	return report
 }
 
@@ -93,13 +102,31 @@ func (l *load) standing() (evidence []model.Evidence) {
 	return slices.DeleteFunc(evidence, func(e model.Evidence) bool { return retracted[e.PMID] })
 }
 
-// check returns how many alerts the plain subscriber heard. It may miss those that pass while it reconnects.
-func (a *audience) check(report *audit.Report) int {
+// check waits for the deliveries. The plain subscriber may miss alerts while it reconnects, and the webhook may get one twice.
+func (a *audience) check(t *testing.T, report *audit.Report) {
+	stored, owed := map[string]bool{}, map[string]bool{}
+	for _, alert := range report.Alerts {
+		if stored[alert.ID] = true; alert.Subscription == a.hooked {
+			owed[alert.ID] = true
+		}
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	stored := map[string]bool{}
-	for _, alert := range report.Alerts {
-		stored[alert.ID] = true
+	for deadline := time.Now().Add(hang); len(a.delivered) < len(owed) && time.Now().Before(deadline); {
+		a.mu.Unlock()
+		time.Sleep(20 * time.Millisecond)
+		a.mu.Lock()
+	}
+	for id := range owed {
+		if a.delivered[id] == 0 {
+			report.Problemf(audit.MissingAlert, "the webhook did not get %s", id)
+		}
+	}
+	requests := 0
+	for id, times := range a.delivered {
+		if requests += times; !owed[id] {
+			report.Problemf(audit.WrongAlert, "the webhook got %q, which is no alert of its subscription", id)
+		}
 	}
 	for id, times := range a.heard {
 		if !stored[id] {
@@ -108,5 +135,8 @@ func (a *audience) check(report *audit.Report) int {
 			report.Problemf(audit.RepeatedAlert, "a plain subscriber heard %s %d times", id, times)
 		}
 	}
-	return len(a.heard)
+	t.Logf("a plain subscriber heard %d alerts; the webhook got its %d in %d requests", len(a.heard), len(owed), requests)
+	if len(a.heard) == 0 || len(owed) == 0 {
+		t.Error("too few alerts were raised to show anything")
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"mirwatch/internal/access"
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
 	"mirwatch/internal/event"
@@ -56,13 +57,15 @@ type load struct {
 	writes   map[string]write
 }
 
-// newLoad loads the first data.
+// newLoad loads the first data, and trades the administrator's token for a curator's.
 func newLoad(t *testing.T, seed uint64, gateways []string, overNATS api.Client) *load {
 	l := &load{t: t, gateways: gateways, overNATS: overNATS, lastPMID: 91_000_000, writes: map[string]write{}}
 	l.stopped, l.stop = context.WithCancel(t.Context())
 	t.Cleanup(l.finish)
 	l.base, l.mesh = synthetic.Generate(seed, 8, 90, 180, 200)
-	(&instance.User{T: t, Client: overNATS}).LoadTrees(l.mesh)
+	admin := &instance.User{T: t, Client: overNATS}
+	admin.LoadTrees(l.mesh)
+	l.overNATS.Token = instance.Call(admin, api.CreateToken, api.TokenRequest{Name: "curator", Role: access.Curator}).Secret
 	l.awaitAlerts(l.submit("base", l.base, "", false))
 	return l
 }
@@ -178,7 +181,7 @@ func call[Request, Reply any](l *load, op api.Op[Request, Reply], route string, 
 		if nats {
 			reply, err = op.Call(ctx, l.overNATS, request)
 		} else {
-			err = exchange(ctx, l.gateways[rand.IntN(len(l.gateways))], route, request, &reply)
+			err = l.exchange(ctx, route, request, &reply)
 		}
 		if err == nil {
 			return reply
@@ -190,18 +193,23 @@ func call[Request, Reply any](l *load, op api.Op[Request, Reply], route string, 
 	}
 }
 
-func exchange(ctx context.Context, gateway, route string, request, reply any) error {
+// send makes one request of any gateway.
+func (l *load) send(ctx context.Context, route string, body []byte) (*http.Response, error) {
 	method, path, _ := strings.Cut(route, " ")
+	r, err := http.NewRequestWithContext(ctx, method, l.gateways[rand.IntN(len(l.gateways))]+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	r.Header.Set("Authorization", "Bearer "+l.overNATS.Token)
+	return http.DefaultClient.Do(r)
+}
+
+func (l *load) exchange(ctx context.Context, route string, request, reply any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
-	r, err := http.NewRequestWithContext(ctx, method, gateway+path, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	r.Header.Set("Authorization", "Bearer "+instance.Token)
-	response, err := http.DefaultClient.Do(r)
+	response, err := l.send(ctx, route, body)
 	if err == nil {
 		defer response.Body.Close()
 		body, err = io.ReadAll(response.Body)

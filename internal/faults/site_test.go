@@ -55,7 +55,7 @@ func startSite(t *testing.T, options siteOptions) *site {
 	}
 	for range 2 { // all at once, so that they race to create the streams
 		start("ingestor")
-		start("notifier")
+		start("notifier", "--webhook-allow", "127.0.0.1")
 		address := cluster.FreeAddress(t)
 		start("gateway", "--http", address)
 		s.gateways = append(s.gateways, "http://"+address)

@@ -40,7 +40,7 @@ function curatedRow({ mirna, evidence }) {
       "div.known",
       {},
       h("a.name", { href: mirnaHref(mirna) }, mirna),
-      h("small", {}, papers(pmids.slice(0, 3), pmids.length, evidence[0])),
+      h("small", {}, papers(pmids, 3, pmids.length, evidence[0])),
       h(
         "a.disclose",
         { href: here({ papers: open ? "" : mirna }), "aria-expanded": `${open}` },
@@ -62,6 +62,6 @@ const noteRow = (note) =>
       {},
       note.pmid && ["PMID ", paper(note.pmid, note), " · "],
       note.evidence && `${note.evidence} · `,
-      `curated by ${note.curator}`,
+      `added by ${note.curator}`,
     ),
   );

@@ -60,7 +60,7 @@ export async function diseaseView({ id, query }, status) {
   const pair = base + path`/candidates/${mirna ?? ""}`;
   /** @type {[Explanation | ApiError | undefined, RankHistory | ApiError | undefined]} */
   const [explanation, traced] = await Promise.all([
-    mirna ? get(pair, { model, top: 6 }) : undefined,
+    mirna ? get(pair, { model, top: query.pairs ? 25 : 6 }) : undefined,
     mirna && !orNothing(history)?.mirnas.includes(mirna) ? get(`${pair}/history`, { model, limit: window }) : undefined,
   ]);
   const chosen = orNothing(explanation)?.mirna ?? "";
@@ -90,7 +90,7 @@ export async function diseaseView({ id, query }, status) {
       h(
         "div.column",
         {},
-        explanationPanel(explanation),
+        explanationPanel(explanation, Boolean(query.pairs)),
         panel(
           "history",
           "Rank history",

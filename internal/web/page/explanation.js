@@ -12,8 +12,8 @@ const LEAST_SHARE = 0.0005;
 
 /** @typedef {{kind: string, share: number, title: Child, detail: Child}} Part */
 
-/** @type {(explanation: Explanation | ApiError | undefined) => HTMLElement} */
-export function explanationPanel(explanation) {
+/** @type {(explanation: Explanation | ApiError | undefined, expanded: boolean) => HTMLElement} */
+export function explanationPanel(explanation, expanded) {
   /** @param {SubmitEvent} event */
   const lookUp = (event) => {
     event.preventDefault();
@@ -48,14 +48,15 @@ export function explanationPanel(explanation) {
     footnote(
       h("span.key.similar_disease", {}, "Curated for a similar disease"),
       h("span.key.similar_mirna", {}, "Similar miRNA, curated here"),
-      "Shares of the score, not chances.",
+      h("span.key", {}, "Shares of the score"),
+      h("a", { href: here({ pairs: expanded ? "" : "more" }) }, expanded ? "Fewer" : "More"),
     ),
   );
 }
 
 /** @type {(explanation: Explanation) => Child} */
 const specificity = ({ specificity: s }) => [
-  h("strong", {}, s.verdict === "popular" ? "Popular everywhere:" : "Specific to few diseases:"),
+  h("strong", {}, s.verdict === "popular" ? "Popular everywhere:" : "Relatively specific:"),
   ` of ${count(s.diseases, "other disease")}, it is curated for ${number(s.curated_for)} and in the top 20 of ${number(s.in_top_20_of)}.`,
 ];
 
@@ -79,7 +80,8 @@ function partsOf({ contributions, rest_share, other_share, model }) {
       {},
       c.via !== "itself" && `similarity ${c.similarity.toFixed(2)} · `,
       papers(
-        c.papers.slice(0, 2).map((p) => p.pmid),
+        c.papers.map((p) => p.pmid),
+        1,
         c.paper_count,
         c,
       ),

@@ -37,6 +37,7 @@ function viewOf(route) {
   if (state.status && view) return view(route, state.status);
   if (state.problem?.status === 401) return { title: "Sign in", body: needsRole("reader", "see the rankings") };
   if (state.problem) return { title: "Not available", body: failure("mirwatch is not available", state.problem) };
+  if (view) return { title: "Loading", body: null };
   return { title: "Not found", body: empty("No such page", h("a", { href: "#/" }, "Go to the overview")) };
 }
 
@@ -114,7 +115,9 @@ async function update() {
     while (wanted) {
       wanted = false;
       await loadState();
-      await draw();
+      // While the server is away, the last picture is more use than an error in each panel.
+      if (state.problem && state.status) drawFrame();
+      else await draw();
     }
   } finally {
     updating = false;

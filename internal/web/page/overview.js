@@ -116,7 +116,7 @@ function trackRecord(models) {
 /** @type {(status: Status) => HTMLElement} */
 function pipeline({ models, revision, caught_up, lag_seconds, mesh }) {
   /** @type {(reached: number) => HTMLElement} */
-  const progress = (reached) => h("td.num", { class: reached < revision && "behind" }, number(reached));
+  const progress = (reached) => h("td.num", { class: reached < revision && "caution" }, number(reached));
   const rows = models.map((m) =>
     h("tr", {}, h("td.name", {}, m.name), progress(revision), progress(m.scored), progress(m.notified)),
   );

@@ -2,7 +2,7 @@
 
 /** @import { Child } from "./dom.js" */
 /** @import { Status } from "./types.js" */
-import { ApiError } from "./api.js";
+import { ApiError, path, queryString } from "./api.js";
 import { byId, h, svg } from "./dom.js";
 import { diseaseHref, here } from "./route.js";
 
@@ -38,21 +38,27 @@ export const isSynthetic = (...names) => names.some((name) => /^(Synthetic |syn-
 /** @type {(kind: string, text?: string) => HTMLElement} */
 export const tag = (kind, text = kind) => h("span.tag", { class: kind }, text);
 
+/** @typedef {{disease: string, mirna: string}} Named */
+
 /**
- * Links to PubMed, unless the pair is made up.
- * @type {(pmid: string | number, pair: {disease: string, mirna: string}) => HTMLElement}
+ * Links to papers on PubMed, unless their pair is made up.
+ * @type {(text: string, pmids: string[], pair: Named) => HTMLElement}
  */
-export function paper(pmid, { disease, mirna }) {
-  if (isSynthetic(disease, mirna)) return h("span.pmid", { title: "A made-up paper" }, pmid);
-  const href = `https://pubmed.ncbi.nlm.nih.gov/${encodeURIComponent(pmid)}/`;
-  return h("a.pmid", { href, target: "_blank", rel: "noreferrer", title: `PMID ${pmid} on PubMed` }, pmid);
+function pubMed(text, pmids, { disease, mirna }) {
+  if (isSynthetic(disease, mirna)) return h("span.pmid", { title: "Made up: not on PubMed" }, text);
+  const place = pmids.length === 1 ? path`${pmids[0]}/` : queryString({ term: pmids.join() });
+  const title = pmids.length === 1 ? "Open it on PubMed" : `Open the newest ${pmids.length} on PubMed`;
+  return h("a.pmid", { href: `https://pubmed.ncbi.nlm.nih.gov/${place}`, target: "_blank", rel: "noreferrer", title }, text);
 }
 
-/** @type {(pmids: (string | number)[], total: number, pair: {disease: string, mirna: string}) => Child} */
-export const papers = (pmids, total, pair) => [
+/** @type {(pmid: string, pair: Named) => HTMLElement} */
+export const paper = (pmid, pair) => pubMed(pmid, [pmid], pair);
+
+/** @type {(pmids: string[], listed: number, total: number, pair: Named) => Child} */
+export const papers = (pmids, listed, total, pair) => [
   pmids.length > 0 ? "PMID " : "no paper cited",
-  pmids.map((pmid, i) => [i > 0 && ", ", paper(pmid, pair)]),
-  total > pmids.length && ` +${number(total - pmids.length)}`,
+  pmids.slice(0, listed).map((pmid, i) => [i > 0 && ", ", paper(pmid, pair)]),
+  total > listed && [" ", pubMed(`+${number(total - listed)}`, pmids.slice(0, 100), pair)],
 ];
 
 /** @type {(id: string, title: Child, tools: Child, ...body: Child[]) => HTMLElement} */

@@ -9,7 +9,7 @@ import { diseaseHref } from "./route.js";
 import { may, refresh } from "./state.js";
 
 const ROWS_SHOWN = 200;
-const EFFECTS_SHOWN = 12;
+const EFFECTS_SHOWN = 6;
 
 /** @type {Receipt | ApiError | "waiting" | undefined} */
 let answer;
@@ -158,13 +158,13 @@ const outcomeRow = (row) =>
     {},
     h("td", {}, tag({ accepted: "curated", duplicate: "plain", rejected: "bad" }[row.status], row.status)),
     h(
-      "td.grow",
+      "td.fill",
       {},
       row.line ? h("span.note", {}, `Line ${row.line}: `) : null,
       `${row.mirna} · `,
       row.disease_id && row.status !== "rejected" ? h("a", { href: diseaseHref(row.disease_id) }, row.disease) : row.disease,
       [row.reason, ...(row.warnings ?? [])].map(
-        (text) => text && h("small", { class: row.status === "rejected" && "problem" }, text),
+        (text) => text && h("small", { class: row.status === "rejected" ? "problem" : "caution" }, text),
       ),
     ),
     h("td", {}, row.pmid && row.status !== "rejected" ? paper(row.pmid, row) : row.pmid),

@@ -42,9 +42,10 @@ type Options struct {
 
 // Bus is one connection to NATS.
 type Bus struct {
-	Conn     *nats.Conn
-	JS       jetstream.JetStream
-	replicas int
+	Conn      *nats.Conn
+	JS        jetstream.JetStream
+	replicas  int
+	clustered bool
 }
 
 // Connect opens a connection that reconnects for ever. The name shows in the server's monitoring.
@@ -73,8 +74,8 @@ func Connect(name string, o Options) (*Bus, error) {
 		conn.Close()
 		return nil, err
 	}
-	b := &Bus{Conn: conn, JS: js, replicas: o.Replicas}
-	if b.replicas == 0 && conn.ConnectedClusterName() != "" {
+	b := &Bus{Conn: conn, JS: js, replicas: o.Replicas, clustered: conn.ConnectedClusterName() != ""}
+	if b.replicas == 0 && b.clustered {
 		b.replicas = 3
 	}
 	return b, nil

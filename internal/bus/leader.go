@@ -81,12 +81,21 @@ func (b *Bus) call(ctx context.Context, api string, payload []byte, answer any) 
 }
 
 // State returns the stream's size and first and last sequence. It covers every write that has been acknowledged.
-func (s Stream) State(ctx context.Context) (jetstream.StreamState, error) { return s.state(ctx, "") }
-
-// state also counts the messages on each subject that matches the filter.
-func (s Stream) state(ctx context.Context, filter string) (jetstream.StreamState, error) {
-	info, err := ask(ctx, s.bus, "STREAM.INFO."+s.Name, map[string]string{"subjects_filter": filter}, askAgain, fromLeader)
+func (s Stream) State(ctx context.Context) (jetstream.StreamState, error) {
+	info, err := s.info(ctx, "")
 	return info.State, err
+}
+
+// info describes the stream, and counts the messages on each subject that matches the filter.
+func (s Stream) info(ctx context.Context, filter string) (jetstream.StreamInfo, error) {
+	for deadline := time.Now().Add(requestTimeout); ; {
+		info, err := ask(ctx, s.bus, "STREAM.INFO."+s.Name, map[string]string{"subjects_filter": filter}, askAgain, fromLeader)
+		// A node that is still opening its replica denies that the stream exists.
+		doubtful := errors.Is(err, jetstream.ErrStreamNotFound) && s.bus.clustered
+		if !doubtful || time.Now().After(deadline) || !Sleep(ctx, retryPause) {
+			return info, err
+		}
+	}
 }
 
 // fromLeader rejects the answers of a follower, and of a leader that was cut off or paused and may have a successor.

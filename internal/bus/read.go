@@ -178,12 +178,12 @@ func (s Stream) Read(ctx context.Context, filter string, after uint64, visit fun
 
 // Snapshot returns the newest message up to the given one on each subject that matches the filter, in stream order.
 func (s Stream) Snapshot(ctx context.Context, filter string, upTo Message) ([]Message, error) {
-	state, err := s.state(ctx, filter)
+	info, err := s.info(ctx, filter)
 	if err != nil {
 		return nil, err
 	}
 	var snapshot []Message
-	for subjects := range slices.Chunk(slices.Sorted(maps.Keys(state.Subjects)), pageMessages) {
+	for subjects := range slices.Chunk(slices.Sorted(maps.Keys(info.State.Subjects)), pageMessages) {
 		var found []Message
 		wanted := slices.Contains(subjects, upTo.Subject)
 		err := persist(ctx, func() (err error) {

@@ -2,9 +2,11 @@ package linalg
 
 import (
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 )
@@ -13,10 +15,31 @@ import (
 const maxCondition = 1e10
 
 // InvertDefinite replaces a positive definite matrix by its inverse. For any other it returns false and leaves rubbish.
-//
-// It sweeps one block of pivots at a time (Gauss–Jordan). That takes the n³ operations of a Cholesky inverse, but all
-// of them in tile products, and in place.
-func (s *Symmetric) InvertDefinite() bool {
+func (s *Symmetric) InvertDefinite() bool { return s.sweep(invertDefiniteTile) }
+
+// InvertFilled sets the matrix to the inverse of the one that fill writes into it, definite or not. It is as quick as
+// InvertDefinite unless a probe shows that digits were lost for want of pivoting, and then falls back on Invert.
+func (s *Symmetric) InvertFilled(fill func()) error {
+	fill()
+	n, largest := s.Size(), math.Inf(1)
+	probe, image, back := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i := range probe {
+		probe[i] = math.Sin(float64(i*i + 1))
+	}
+	if s.MulVec(image, probe); s.sweep(invertAnyTile) {
+		s.MulVec(back, image)
+		exact := floats.Distance(back, probe, largest) < 1e-10
+		if s.MulVec(back, probe); exact && floats.Norm(back, largest)*floats.Norm(image, largest) < math.Sqrt(maxCondition) {
+			return nil
+		}
+	}
+	fill()
+	return s.Invert()
+}
+
+// sweep inverts one block of pivots at a time (Gauss–Jordan). That takes the n³ operations of a Cholesky inverse, but
+// all of them in tile products, and in place.
+func (s *Symmetric) sweep(invertTile func([]float64) bool) bool {
 	n := s.Size()
 	scratch := Borrow(2*n*Block + tile)
 	defer scratch.Release()
@@ -52,18 +75,32 @@ func (s *Symmetric) InvertDefinite() bool {
 	return true
 }
 
-func invertTile(t []float64) bool {
+func invertAnyTile(t []float64) bool {
+	matrix, swaps := blas64.General{Rows: Block, Cols: Block, Stride: Block, Data: t}, make([]int, Block)
+	if !lapack64.Getrf(matrix, swaps) || !lapack64.Getri(matrix, swaps, make([]float64, Block), Block) {
+		return false
+	}
+	mirrorTile(t)
+	return true
+}
+
+func invertDefiniteTile(t []float64) bool {
 	factor, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: Block, Stride: Block, Data: t})
 	if !ok {
 		return false
 	}
 	lapack64.Potri(factor)
+	mirrorTile(t)
+	return true
+}
+
+// mirrorTile copies the upper triangle over the lower.
+func mirrorTile(t []float64) {
 	for i := range Block {
 		for j := range i {
 			t[i*Block+j] = t[j*Block+i]
 		}
 	}
-	return true
 }
 
 // Invert replaces the matrix by its inverse, by LU. It fails when the matrix is singular or nearly so.

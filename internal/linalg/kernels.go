@@ -25,12 +25,17 @@ type kernels struct {
 	combineProducts  func(dst []float64, a float64, x, u []float64, b float64, y, v []float64)
 	dot              func(x, y []float64) float64
 	atLeast          func(marks []uint32, x []float64, floor float64)
+	rootRatio        func(dst, x []float64, b float64, y []float64, c float64)
+	logistic         func(x []float64)
 	prefetch         func(x []float64)
 }
 
 var (
-	portable = kernels{"Go", sumRowsGo, maxRowsGo, transposeGo, mulAddGo, mulPanelGo, combineGo, combineProductsGo, dotGo, atLeastGo, prefetchGo}
-	fast     = append(vectorKernels(), portable)[0]
+	portable = kernels{
+		"Go", sumRowsGo, maxRowsGo, transposeGo, mulAddGo, mulPanelGo,
+		combineGo, combineProductsGo, dotGo, atLeastGo, rootRatioGo, logisticGo, prefetchGo,
+	}
+	fast = append(vectorKernels(), portable)[0]
 )
 
 // Kernels names the kernels in use: AVX-512, AVX2 or Go.

@@ -68,6 +68,18 @@ var kernelCases = map[string]func(k kernels, r *rand.Rand) []float64{
 		n := Block * r.IntN(4)
 		return []float64{k.dot(vector(r, n), vector(r, n+9))}
 	},
+	"rootRatio": func(k kernels, r *rand.Rand) []float64 {
+		n := Block * r.IntN(4)
+		dst := vector(r, n+9)
+		k.rootRatio(dst[:n], dst, r.Float64(), vector(r, n), 6+r.Float64())
+		return dst
+	},
+	"logistic": func(k kernels, r *rand.Rand) []float64 {
+		x := vector(r, Block*r.IntN(4)+9)
+		floats.Scale(math.Exp(6*r.Float64()), x)
+		k.logistic(x[:len(x)-9])
+		return x
+	},
 	"atLeast": func(k kernels, r *rand.Rand) (words []float64) {
 		x, marks := vector(r, Block*(1+r.IntN(3))), []uint32{1, 2, 3, 4}
 		x[r.IntN(len(x))], x[r.IntN(len(x))] = math.Inf(-1), math.NaN()

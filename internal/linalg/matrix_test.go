@@ -88,6 +88,40 @@ func TestInvert(t *testing.T) {
 	})
 }
 
+func TestInvertFilled(t *testing.T) {
+	withEachKernelSet(t, func(t *testing.T, r *rand.Rand) {
+		const n = 3 * Block
+		m, s, fills := randomSymmetric(r, n, n), new(Symmetric), 0
+		invert := func(wantFills int) error {
+			fills = 0
+			err := s.InvertFilled(func() { s.load(m); fills++ })
+			if fills != wantFills {
+				t.Fatalf("%d fills, want %d", fills, wantFills)
+			}
+			return err
+		}
+		m.Set(40, 40, -n)
+		if err := invert(1); err != nil {
+			t.Fatal(err)
+		}
+		near(t, "the indefinite inverse", s.flat(), inverseOf(t, m))
+		for i := range Block { // A first tile that is all but singular needs pivots from the other tiles.
+			m.Set(0, i, 0)
+			m.Set(i, 0, 0)
+		}
+		m.Set(0, 0, 1e-12)
+		if err := invert(2); err != nil {
+			t.Fatal(err)
+		}
+		near(t, "the pivoted inverse", s.flat(), inverseOf(t, m))
+		alone := append([]float64{1e-11}, make([]float64, n-1)...)
+		m.SetRow(0, alone)
+		if m.SetCol(0, alone); invert(2) == nil {
+			t.Error("a nearly singular matrix was inverted")
+		}
+	})
+}
+
 func TestReplacingRowsKeepsTheInverse(t *testing.T) {
 	withEachKernelSet(t, func(t *testing.T, r *rand.Rand) {
 		const n = 3 * Block

@@ -29,6 +29,12 @@ func dotAVX2(x []float64, y []float64) float64
 func atLeastAVX2(marks []uint32, x []float64, floor float64)
 
 //go:noescape
+func rootRatioAVX2(dst []float64, x []float64, b float64, y []float64, c float64)
+
+//go:noescape
+func logisticAVX2(x []float64)
+
+//go:noescape
 func sumRowsAVX512(dst []float64, src []float64, stride int, rows []int32)
 
 //go:noescape
@@ -51,6 +57,12 @@ func dotAVX512(x []float64, y []float64) float64
 
 //go:noescape
 func atLeastAVX512(marks []uint32, x []float64, floor float64)
+
+//go:noescape
+func rootRatioAVX512(dst []float64, x []float64, b float64, y []float64, c float64)
+
+//go:noescape
+func logisticAVX512(x []float64)
 
 //go:noescape
 func transposeAVX2(dst []float64, dstStride int, src []float64, srcStride int)

@@ -501,6 +501,113 @@ blockDone:
 	VZEROUPPER
 	RET
 
+// func rootRatioAVX2(dst []float64, x []float64, b float64, y []float64, c float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·rootRatioAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVSD        b+48(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        c+80(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         dst_len+8(FP), BX
+	SUBQ         $0x04, BX
+	JL           vectorDone
+
+vector:
+	VMOVUPD     (DX), Y4
+	VADDPD      (CX), Y1, Y3
+	VFMADD213PD Y1, Y0, Y4
+	VDIVPD      Y4, Y3, Y3
+	VSQRTPD     Y3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VMOVUPD     Y3, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x04, BX
+	JGE         vector
+
+vectorDone:
+	VZEROUPPER
+	RET
+
+// func logisticAVX2(x []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logisticAVX2(SB), NOSPLIT, $0-24
+	MOVQ         x_base+0(FP), AX
+	MOVQ         $0xc044000000000000, CX
+	VMOVQ        CX, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x4044000000000000, CX
+	VMOVQ        CX, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x3ff0000000000000, CX
+	VMOVQ        CX, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         $0xbf70000000000000, CX
+	VMOVQ        CX, X3
+	VBROADCASTSD X3, Y3
+	MOVQ         $0x3ee0000000000000, CX
+	VMOVQ        CX, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0xbe45555555555555, CX
+	VMOVQ        CX, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         $0x3da5555555555555, CX
+	VMOVQ        CX, X6
+	VBROADCASTSD X6, Y6
+	MOVQ         $0xbd01111111111111, CX
+	VMOVQ        CX, X7
+	VBROADCASTSD X7, Y7
+	MOVQ         $0x3c56c16c16c16c17, CX
+	VMOVQ        CX, X8
+	VBROADCASTSD X8, Y8
+	MOVQ         $0xbbaa01a01a01a01a, CX
+	VMOVQ        CX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3afa01a01a01a01a, CX
+	VMOVQ        CX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         x_len+8(FP), CX
+	SUBQ         $0x04, CX
+	JL           vectorDone
+
+vector:
+	VMAXPD      (AX), Y0, Y11
+	VMINPD      Y11, Y1, Y11
+	VMOVAPD     Y10, Y12
+	VFMADD213PD Y9, Y11, Y12
+	VFMADD213PD Y8, Y11, Y12
+	VFMADD213PD Y7, Y11, Y12
+	VFMADD213PD Y6, Y11, Y12
+	VFMADD213PD Y5, Y11, Y12
+	VFMADD213PD Y4, Y11, Y12
+	VFMADD213PD Y3, Y11, Y12
+	VFMADD213PD Y2, Y11, Y12
+	VMULPD      Y12, Y12, Y12
+	VMULPD      Y12, Y12, Y12
+	VMULPD      Y12, Y12, Y12
+	VMULPD      Y12, Y12, Y12
+	VMULPD      Y12, Y12, Y12
+	VMULPD      Y12, Y12, Y12
+	VMULPD      Y12, Y12, Y12
+	VMULPD      Y12, Y12, Y12
+	VADDPD      Y2, Y12, Y12
+	VDIVPD      Y12, Y2, Y12
+	VMOVUPD     Y12, (AX)
+	ADDQ        $0x00000020, AX
+	SUBQ        $0x04, CX
+	JGE         vector
+
+vectorDone:
+	VZEROUPPER
+	RET
+
 // func sumRowsAVX512(dst []float64, src []float64, stride int, rows []int32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sumRowsAVX512(SB), NOSPLIT, $0-80
@@ -913,6 +1020,113 @@ block:
 	JGE    block
 
 blockDone:
+	VZEROUPPER
+	RET
+
+// func rootRatioAVX512(dst []float64, x []float64, b float64, y []float64, c float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·rootRatioAVX512(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+56(FP), DX
+	MOVSD        b+48(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        c+80(FP), X1
+	VBROADCASTSD X1, Z1
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         dst_len+8(FP), BX
+	SUBQ         $0x08, BX
+	JL           vectorDone
+
+vector:
+	VMOVUPD     (DX), Z4
+	VADDPD      (CX), Z1, Z3
+	VFMADD213PD Z1, Z0, Z4
+	VDIVPD      Z4, Z3, Z3
+	VSQRTPD     Z3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VMOVUPD     Z3, (AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x08, BX
+	JGE         vector
+
+vectorDone:
+	VZEROUPPER
+	RET
+
+// func logisticAVX512(x []float64)
+// Requires: AVX, AVX512F
+TEXT ·logisticAVX512(SB), NOSPLIT, $0-24
+	MOVQ         x_base+0(FP), AX
+	MOVQ         $0xc044000000000000, CX
+	VMOVQ        CX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x4044000000000000, CX
+	VMOVQ        CX, X1
+	VBROADCASTSD X1, Z1
+	MOVQ         $0x3ff0000000000000, CX
+	VMOVQ        CX, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         $0xbf70000000000000, CX
+	VMOVQ        CX, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         $0x3ee0000000000000, CX
+	VMOVQ        CX, X4
+	VBROADCASTSD X4, Z4
+	MOVQ         $0xbe45555555555555, CX
+	VMOVQ        CX, X5
+	VBROADCASTSD X5, Z5
+	MOVQ         $0x3da5555555555555, CX
+	VMOVQ        CX, X6
+	VBROADCASTSD X6, Z6
+	MOVQ         $0xbd01111111111111, CX
+	VMOVQ        CX, X7
+	VBROADCASTSD X7, Z7
+	MOVQ         $0x3c56c16c16c16c17, CX
+	VMOVQ        CX, X8
+	VBROADCASTSD X8, Z8
+	MOVQ         $0xbbaa01a01a01a01a, CX
+	VMOVQ        CX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3afa01a01a01a01a, CX
+	VMOVQ        CX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         x_len+8(FP), CX
+	SUBQ         $0x08, CX
+	JL           vectorDone
+
+vector:
+	VMAXPD      (AX), Z0, Z11
+	VMINPD      Z11, Z1, Z11
+	VMOVAPD     Z10, Z12
+	VFMADD213PD Z9, Z11, Z12
+	VFMADD213PD Z8, Z11, Z12
+	VFMADD213PD Z7, Z11, Z12
+	VFMADD213PD Z6, Z11, Z12
+	VFMADD213PD Z5, Z11, Z12
+	VFMADD213PD Z4, Z11, Z12
+	VFMADD213PD Z3, Z11, Z12
+	VFMADD213PD Z2, Z11, Z12
+	VMULPD      Z12, Z12, Z12
+	VMULPD      Z12, Z12, Z12
+	VMULPD      Z12, Z12, Z12
+	VMULPD      Z12, Z12, Z12
+	VMULPD      Z12, Z12, Z12
+	VMULPD      Z12, Z12, Z12
+	VMULPD      Z12, Z12, Z12
+	VMULPD      Z12, Z12, Z12
+	VADDPD      Z2, Z12, Z12
+	VDIVPD      Z12, Z2, Z12
+	VMOVUPD     Z12, (AX)
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x08, CX
+	JGE         vector
+
+vectorDone:
 	VZEROUPPER
 	RET
 

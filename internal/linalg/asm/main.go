@@ -31,6 +31,8 @@ func main() {
 		s.combineProducts()
 		s.dot()
 		s.atLeast()
+		s.rootRatio()
+		s.logistic()
 	}
 	transpose()
 	prefetch()

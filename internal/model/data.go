@@ -55,6 +55,7 @@ type Data struct {
 	support           []int32         // by that number: how much of its evidence stands
 	arrivals          map[claim]int32 // the place of standing evidence in the log
 	log               []Record        // in arrival order; removed evidence has a negative Disease
+	semantics         similarity.Semantics
 	keepEmpty, frozen bool
 	refits            atomic.Int64
 }
@@ -65,11 +66,16 @@ type cell struct{ disease, mirna int32 }
 type claim struct{ pair, pmid uint32 }
 
 // NewData returns data without evidence.
-func NewData(s Settings, k Knowledge) *Data {
+func NewData(s Settings, k Knowledge) *Data { return newData(s, k, k.semantics(s.Decay)) }
+
+// Blank is NewData with the same settings and knowledge, but far quicker, for it shares what was made of MeSH.
+func (d *Data) Blank() *Data { return newData(d.Settings, d.Knowledge, d.semantics.Blank()) }
+
+func newData(s Settings, k Knowledge, semantics similarity.Semantics) *Data {
 	diseases, mirnas := similarity.NewSides()
 	return &Data{
 		Settings: s, Knowledge: k, Diseases: diseases, MiRNAs: mirnas,
-		Similar: similarity.NewSet(diseases, mirnas, k.semantics(s.Decay)),
+		Similar: similarity.NewSet(diseases, mirnas, semantics), semantics: semantics,
 	}
 }
 

@@ -62,8 +62,7 @@ func (v *inverse) update(side *similarity.Side, changed []int, refit bool) error
 	}
 	// An indefinite kernel has poles in β, so it gets no nodes and is inverted anew each time.
 	v.keep(0)
-	v.fill(&only.Stored, v.gaussian)
-	return only.Stored.Invert()
+	return only.Stored.InvertFilled(func() { v.fill(&only.Stored, v.gaussian) })
 }
 
 // follow updates the nodes and interpolates between them. It returns false if a fit from scratch is needed.

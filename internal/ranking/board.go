@@ -65,12 +65,12 @@ func NewBoard(modelName string, s model.Settings, k model.Knowledge, depth int) 
 		return nil, fmt.Errorf("the depth of a list must be at least 1, not %d", depth)
 	}
 	b := &Board{modelName: modelName, depth: depth, restored: map[string]restoredList{}}
-	b.reset(s, k)
+	b.reset(model.NewData(s, k))
 	return b, nil
 }
 
-func (b *Board) reset(s model.Settings, k model.Knowledge) {
-	b.data, b.fitted, b.lists, b.excluded = model.NewData(s, k), false, nil, nil
+func (b *Board) reset(data *model.Data) {
+	b.data, b.fitted, b.lists, b.excluded = data, false, nil, nil
 	b.model, _ = model.New(b.modelName, b.data) // NewBoard has checked the name
 }
 
@@ -200,7 +200,7 @@ func (b *Board) compact() model.Delta {
 		}
 		b.Restore(l.Disease, names, l.Isolated)
 	}
-	b.reset(b.data.Settings, b.data.Knowledge)
+	b.reset(b.data.Blank())
 	b.adoptRestored()
 	return b.data.Apply(model.Additions(standing))
 }

@@ -11,6 +11,8 @@ import (
 type Semantics interface {
 	// Knows reports whether the disease has any semantic similarity to offer.
 	Knows(disease string) bool
+	// Blank returns the same source for another Set, without the work of building it again.
+	Blank() Semantics
 	// index takes note of the slots that were named since the last call.
 	index(diseases *Side)
 	// add adds w1·SS1 + w2·SS2 between the disease and each live slot to dst, which may be cut short.
@@ -112,6 +114,10 @@ func (m *mesh) dag(disease string) dag {
 
 func (m *mesh) Knows(disease string) bool { return m.dag(disease).ancestors != nil }
 
+func (m *mesh) Blank() Semantics {
+	return &mesh{terms: m.terms, dags: m.dags, rarity: m.rarity, descendants: make([][]descendant, len(m.dags))}
+}
+
 func (m *mesh) index(diseases *Side) {
 	for ; m.indexed < diseases.Named(); m.indexed++ {
 		d := m.dag(diseases.Names[m.indexed])
@@ -172,6 +178,8 @@ func (t *tables) Knows(disease string) bool {
 	}
 	return values > 1 // more than its similarity to itself
 }
+
+func (t *tables) Blank() Semantics { return &tables{models: t.models} }
 
 func (t *tables) index(diseases *Side) {
 	for k, table := range t.models {

@@ -1,0 +1,141 @@
+package alert_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"mirwatch/internal/alert"
+	"mirwatch/internal/event"
+)
+
+// reader is the rule in its plainest form: it looks at whole lists, and knows nothing of moves or marks.
+type reader struct {
+	event.Subscription
+	disarmed, announced, withdrawn map[string]bool
+}
+
+func (r *reader) read(disease string, before, after []string, news alert.News) (alerts []string) {
+	if !r.All && !slices.Contains(r.Diseases, diseases(disease)[0]) && (r.Subtrees == nil || !strings.HasPrefix(disease, r.Subtrees[0].Name)) {
+		return nil
+	}
+	in := func(list []string, n int, mirna string) bool { return slices.Contains(list[:min(n, len(list))], mirna) }
+	for _, mirna := range pool {
+		key := disease + "/" + mirna
+		say := func(kind event.AlertKind) { alerts = append(alerts, fmt.Sprint(r.ID, " ", kind, " ", key)) }
+		if r.MiRNAs != nil && !slices.Contains(r.MiRNAs, mirna) {
+			continue
+		}
+		if r.announced[key] && slices.ContainsFunc(news.Curated, func(c alert.Curation) bool { return c.Disease.ID == disease && c.MiRNA == mirna }) {
+			say(event.Confirmed)
+			r.announced[key] = false
+		}
+		wasTop, isTop := in(before, r.Top, mirna), in(after, r.Top, mirna)
+		if isTop && !wasTop && !r.disarmed[key] {
+			say(event.Entered)
+			r.announced[key], r.withdrawn[key] = true, false
+		}
+		if wasTop && !isTop && news.Retracts && r.announced[key] && !r.withdrawn[key] {
+			say(event.Withdrawn)
+			r.withdrawn[key] = true
+		}
+		r.disarmed[key] = (r.disarmed[key] || wasTop) && in(after, r.Top+event.RearmMargin, mirna)
+	}
+	return alerts
+}
+
+var pool = strings.Split("abcdefghijklmnopqrstuvwxyzABCDEF", "")
+
+func randomSubscription(random *rand.Rand, id string, names []string) event.Subscription {
+	s := event.Subscription{ID: id, Top: 1 + random.IntN(8)}
+	switch random.IntN(4) {
+	case 0:
+		s.All = true
+	case 1:
+		s.All, s.MiRNAs = true, pool[:5]
+	case 2:
+		s.Subtrees = diseases("heart")
+	}
+	if random.IntN(2) == 0 || !s.All && s.Subtrees == nil {
+		s.Diseases = diseases(names[random.IntN(len(names))])
+	}
+	return s
+}
+
+// Under random lists, curations, retractions and subscribers, the book must agree with the plain rule, and so must a book
+// that is rebuilt before every revision from nothing but what the first has asked to be stored.
+func TestBookAgreesWithPlainRuleAndSurvivesRestarts(t *testing.T) {
+	names := []string{"flu", "heart", "heart-valve"}
+	kinds := map[event.AlertKind]int{}
+	for seed := range uint64(30) {
+		random, w := rand.New(rand.NewPCG(seed, 0)), newWorld()
+		orders, readers, ids := map[string][]string{}, map[string]*reader{}, map[string]bool{}
+		var journal []event.Mark
+		for _, name := range names {
+			orders[name] = slices.Clone(pool)
+		}
+		for step := range 60 {
+			if id := fmt.Sprint("s", step); step%5 == 0 {
+				readers[id] = &reader{w.subscribe(randomSubscription(random, id, names)), map[string]bool{}, map[string]bool{}, map[string]bool{}}
+			} else if id := fmt.Sprint("s", random.IntN(60)); readers[id] != nil {
+				w.book.Put(event.Subscription{ID: id, Deleted: true})
+				delete(readers, id)
+			}
+			news := w.news()
+			news.Retracts = random.IntN(4) == 0
+			var want []string
+			for _, name := range names {
+				order, before := orders[name], w.lists[name].MiRNAs
+				for range random.IntN(4) {
+					from := random.IntN(len(order))
+					mirna := order[from]
+					order = slices.Insert(slices.Delete(order, from, from+1), random.IntN(len(order)), mirna)
+				}
+				if i := random.IntN(60); i < 6 {
+					w.tell(&news, []string{"curate", name, order[i]})
+					order = slices.Delete(order, i, i+1)
+				}
+				orders[name] = order
+				news.Lists = append(news.Lists, w.rank(name, event.Curated, slices.Clone(order[:min(20, len(order))])))
+				for _, r := range readers {
+					want = append(want, r.read(name, before, w.lists[name].MiRNAs, news)...)
+				}
+			}
+
+			restarted := alert.NewBook()
+			for r := range maps.Values(readers) {
+				restarted.Put(r.Subscription)
+			}
+			for _, mark := range journal {
+				restarted.SetMark(mark)
+			}
+			outcome := w.book.Decide(news)
+			if again := restarted.Decide(news); !reflect.DeepEqual(again.Alerts, outcome.Alerts) {
+				t.Fatalf("seed %d, step %d: after a restart\n%v\ninstead of\n%v", seed, step, again.Alerts, outcome.Alerts)
+			}
+			if journal = append(journal, outcome.Marks...); step%17 == 0 {
+				journal = w.book.Marks()
+			}
+
+			var got []string
+			for _, a := range outcome.Alerts {
+				if ids[a.ID] {
+					t.Fatalf("seed %d: ID %s is used twice", seed, a.ID)
+				}
+				ids[a.ID], got = true, append(got, fmt.Sprint(a.Subscription, " ", a.Kind, " ", a.Disease, "/", a.MiRNA))
+				kinds[a.Kind]++
+			}
+			slices.Sort(got)
+			if slices.Sort(want); !slices.Equal(got, want) {
+				t.Fatalf("seed %d, step %d:\n got %v\nwant %v", seed, step, got, want)
+			}
+		}
+	}
+	if len(kinds) != 3 {
+		t.Errorf("not every kind of alert came up: %v", kinds)
+	}
+}

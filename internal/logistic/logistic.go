@@ -6,25 +6,25 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"mirwatch/internal/linalg"
 )
 
-// Examples are labelled rows of features. They are the unit of parallel work, so a few hundred make a good size.
+// Examples are the unit of parallel work, so a few hundred make a good size. Each vector has a value per example.
 type Examples struct {
-	Features []float64 // row after row
-	Offsets  []float64 // what is added to each row's log-odds
-	Positive []bool
+	Features [][]float64
+	Offsets  []float64 // what is added to the log-odds
+	Labels   []float64 // 0 or 1
 }
 
 const (
 	maxSteps = 100
 	// converged is the predicted fall in loss at which the last step is taken. That step squares what is left.
 	converged = 1e-6
+	// safe is the predicted fall below which a step is taken on trust, so that rounding in the loss cannot stall a fit.
+	safe = 1e-2
 )
 
 // Fit returns the weights that minimise the log loss plus ridge/2 × their squared distance from prior. The loss is
@@ -39,12 +39,13 @@ func Fit(batches []Examples, prior []float64, ridge float64) ([]float64, error) 
 			break
 		}
 		newton := step.RawVector().Data
-		if floats.Dot(newton, at.slope) < converged {
+		fall := floats.Dot(newton, at.slope)
+		if fall < converged {
 			return floats.SubTo(weights, weights, newton), nil
 		}
 		for length := 1.0; ; length /= 2 {
 			tried := floats.AddScaledTo(make([]float64, n), weights, -length, newton)
-			if next := expand(batches, tried, prior, ridge); next.loss <= at.loss || length < 1e-6 {
+			if next := expand(batches, tried, prior, ridge); next.loss() <= at.loss() || length*fall < safe {
 				weights, at = tried, next
 				break
 			}
@@ -53,56 +54,60 @@ func Fit(batches []Examples, prior []float64, ridge float64) ([]float64, error) 
 	return nil, errors.New("the logistic regression does not converge")
 }
 
-// expansion is the loss at some weights, with its first and second derivatives.
+// expansion is the loss at some weights, followed by its first derivatives and the upper triangle of its second.
 type expansion struct {
-	loss             float64
-	slope, curvature []float64
+	all, slope, curvature []float64
 }
 
-func newExpansion(n int) expansion {
-	return expansion{slope: make([]float64, n), curvature: make([]float64, n*n)}
-}
+func newExpansion(all []float64, n int) expansion { return expansion{all, all[1:][:n], all[1+n:]} }
+
+func (x expansion) loss() float64 { return x.all[0] }
+
+// shards is how many sums the batches are split over. It is fixed, for the order of additions shows in the last digit.
+const shards = 16
 
 func expand(batches []Examples, weights, prior []float64, ridge float64) expansion {
-	parts := make([]expansion, len(batches))
-	linalg.Each(len(batches), func(i int) { parts[i] = batches[i].expand(weights) })
-	total := newExpansion(len(weights))
+	n := len(weights)
+	size := 1 + n + n*n
+	sums := make([]float64, (shards+1)*size)
+	linalg.Each(shards, func(shard int) {
+		for i := shard; i < len(batches); i += shards {
+			batches[i].addTo(newExpansion(sums[(shard+1)*size:][:size], n), weights)
+		}
+	})
+	total := newExpansion(sums[:size], n)
 	for i, w := range weights {
-		total.loss += ridge / 2 * (w - prior[i]) * (w - prior[i])
-		total.slope[i], total.curvature[i*len(weights)+i] = ridge*(w-prior[i]), ridge
+		total.all[0] += ridge / 2 * (w - prior[i]) * (w - prior[i])
+		total.slope[i], total.curvature[i*n+i] = ridge*(w-prior[i]), ridge
 	}
-	for _, part := range parts {
-		total.loss += part.loss
-		floats.Add(total.slope, part.slope)
-		floats.Add(total.curvature, part.curvature)
+	for sum := range slices.Chunk(sums[size:], size) {
+		floats.Add(total.all, sum)
 	}
 	return total
 }
 
-func (e Examples) expand(weights []float64) expansion {
-	n := len(weights)
-	x := newExpansion(n)
-	weighted := linalg.Borrow(len(e.Features))
-	defer weighted.Release()
-	clear(weighted.Data)
-	for i, positive := range e.Positive {
-		row, sign := e.Features[i*n:][:n], 1.0
-		if positive {
-			sign = -1
-		}
-		against := sign * (linalg.Dot(row, weights) + e.Offsets[i]) // the log-odds of the wrong label
-		small := math.Exp(-math.Abs(against))
-		wrong := small / (1 + small)
-		if against > 0 {
-			wrong = 1 - wrong
-		}
-		x.loss += max(against, 0) + math.Log1p(small)
-		linalg.AddScaled(x.slope, sign*wrong, row)
-		linalg.AddScaled(weighted.Data[i*n:][:n], wrong*(1-wrong), row)
+func (e Examples) addTo(x expansion, weights []float64) {
+	count := len(e.Labels)
+	scratch := linalg.Borrow(3 * count)
+	defer scratch.Release()
+	errs, variances, weighted := scratch.Data[:count], scratch.Data[count:2*count], scratch.Data[2*count:]
+	copy(errs, e.Offsets)
+	for i, feature := range e.Features {
+		linalg.AddScaled(errs, weights[i], feature)
 	}
-	matrix := func(data []float64) blas64.General {
-		return blas64.General{Rows: len(data) / n, Cols: n, Stride: n, Data: data}
+	linalg.Logistic(errs)
+	likelihood := 1.0 // of several examples, which spares most logarithms
+	for i, p := range errs {
+		errs[i], variances[i] = p-e.Labels[i], p*(1-p)
+		if likelihood *= max(1-math.Abs(errs[i]), 1e-17); likelihood < 1e-200 || i == count-1 {
+			x.all[0], likelihood = x.all[0]-math.Log(likelihood), 1
+		}
 	}
-	blas64.Gemm(blas.Trans, blas.NoTrans, 1, matrix(weighted.Data), matrix(e.Features), 0, matrix(x.curvature))
-	return x
+	for i, feature := range e.Features {
+		x.slope[i] += linalg.Dot(feature, errs)
+		linalg.CombineProducts(weighted, 1, feature, variances, 0, feature, variances)
+		for j := i; j < len(weights); j++ {
+			x.curvature[i*len(weights)+j] += linalg.Dot(weighted, e.Features[j])
+		}
+	}
 }

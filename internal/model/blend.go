@@ -1,7 +1,6 @@
 package model
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -53,8 +52,8 @@ func (b *blend) Update(delta Delta) error {
 	b.lifts.Grow(diseases, f.data.MiRNAs.Slots())
 	for v := range f.votes {
 		ballot := f.count(v)
-		linalg.Each(diseases/linalg.Block, func(block int) {
-			for d := block * linalg.Block; d < (block+1)*linalg.Block; d++ {
+		eachBlock(diseases, func(from, to int) {
+			for d := from; d < to; d++ {
 				if v == 0 {
 					clear(b.lifts.Row(d))
 				}
@@ -72,11 +71,13 @@ func (b *blend) voteWeights(v int, diseaseSize float64) (weight, slope float64) 
 }
 
 // addLifts adds one vote's weighted lifts to a disease's log-odds. The vote expects byDisease × byMiRNA.
+// It overwrites observed.
 func (b *blend) addLifts(dst []float64, v int, diseaseSize float64, observed []float64, byDisease float64, byMiRNA []float64) {
 	weight, slope := b.voteWeights(v, diseaseSize)
-	for m, mirnaSize := range b.features.mirnas.traits[size] {
-		dst[m] += (weight + slope*mirnaSize) * lift(observed[m], byDisease*byMiRNA[m])
-	}
+	lifts, traits := observed, &b.features.mirnas.traits
+	linalg.RootRatio(lifts, observed, byDisease, byMiRNA, doubt)
+	linalg.CombineProducts(lifts, weight, lifts, traits[constant], slope, lifts, traits[size])
+	linalg.AddScaled(dst, 1, lifts)
 }
 
 // logOdds writes a disease's log-odds for each miRNA.
@@ -85,7 +86,8 @@ func (b *blend) logOdds(disease Disease, dst []float64) {
 	traits := f.diseases.of(disease.Slot)
 	if disease.Isolated() {
 		clear(dst)
-		kernel, observed := f.meaningOf(disease), make([]float64, len(dst))
+		kernel, observed := make([]float64, f.data.Diseases.Slots()), make([]float64, len(dst))
+		f.weighMeaning(disease.Name, kernel)
 		f.data.MiRNAs.Profiles.MulVec(observed, kernel)
 		b.addLifts(dst, meaningVote, traits[size], observed, f.reach(kernel, &f.diseases), f.mirnas.degree)
 	} else {
@@ -100,13 +102,9 @@ func (b *blend) logOdds(disease Disease, dst []float64) {
 	}
 }
 
-func probability(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }
-
 func (b *blend) Scores(disease Disease, dst []float64) {
 	b.logOdds(disease, dst)
-	for m, logOdds := range dst {
-		dst[m] = probability(logOdds)
-	}
+	linalg.Logistic(dst)
 }
 
 // Explain shares out what the score gains over that of the same pair with no vote cast for it. Each curated pair gets
@@ -134,7 +132,9 @@ func (b *blend) Explain(disease Disease, mirna int) []Term {
 	}
 	logOdds := make([]float64, f.data.MiRNAs.Slots())
 	b.logOdds(disease, logOdds)
-	scale := (probability(logOdds[mirna]) - probability(logOdds[mirna]-gain)) / gain
+	scores := []float64{logOdds[mirna], logOdds[mirna] - gain}
+	linalg.Logistic(scores)
+	scale := (scores[0] - scores[1]) / gain
 	for i := range terms {
 		terms[i].Value *= scale
 	}

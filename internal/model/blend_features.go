@@ -162,23 +162,6 @@ func (f *features) measureTrends(standing []Record) {
 	}
 }
 
-// width returns the number of features of a pair.
-func (f *features) width() int { return len(baselineTerms) + termsPerVote*len(f.votes) }
-
-// writeBaseline writes the first features of a pair.
-func (f *features) writeBaseline(dst []float64, d, m int32) {
-	for i, term := range baselineTerms {
-		dst[i] = f.diseases.traits[term.disease][d] * f.mirnas.traits[term.mirna][m]
-	}
-}
-
-// writeVote writes a pair's features of the vote that was counted last.
-func (f *features) writeVote(dst []float64, v int, d, m int32) {
-	lift := lift(f.ballot.observed.Row(int(d))[m], f.ballot.byDisease[d]*f.ballot.byMiRNA[m])
-	dst = dst[len(baselineTerms)+v*termsPerVote:]
-	dst[0], dst[1], dst[2] = lift, lift*f.diseases.traits[size][d], lift*f.mirnas.traits[size][m]
-}
-
 // prior returns the weights that hold before any evidence: popularity, and some trust in each vote.
 func (f *features) prior() []float64 {
 	var weights []float64

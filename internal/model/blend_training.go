@@ -20,7 +20,7 @@ const (
 	enoughPositives      = 10_000 // after which further periods or parts are left out
 	negativesPerPositive = 20
 	mostNegatives        = 100_000 // of one period or part
-	examplesPerBatch     = 512
+	examplesPerBatch     = 256
 )
 
 // trainer hides pairs in its own copy of some evidence, and describes them as the model would see them if they were
@@ -108,8 +108,7 @@ func periodCuts(records []Record) (cuts []uint32) {
 // example is a pair to learn from, and the chance that it had of being picked.
 type example struct {
 	cell
-	positive bool
-	chance   float64
+	label, chance float64
 }
 
 // learn removes the hidden evidence, and adds the pairs that go with it as positive examples, beside unknown pairs.
@@ -119,25 +118,45 @@ func (t *trainer) learn(round uint64, kept, hidden []Record) {
 	data.Apply(data.changes(hidden, true))
 	t.describe(kept)
 	examples := slices.Collect(slices.Chunk(t.pick(round, hidden, before), examplesPerBatch))
-	width, batches := t.width(), make([]logistic.Examples, len(examples))
-	linalg.Each(len(batches), func(b int) {
-		n := len(examples[b])
-		batch := logistic.Examples{Features: make([]float64, n*width), Offsets: make([]float64, n), Positive: make([]bool, n)}
-		for i, e := range examples[b] {
-			t.writeBaseline(batch.Features[i*width:], e.disease, e.mirna)
-			batch.Offsets[i], batch.Positive[i] = -math.Log(e.chance), e.positive // The offset undoes the sampling.
-		}
-		batches[b] = batch
-	})
+	batches := make([]logistic.Examples, len(examples))
+	linalg.Each(len(batches), func(b int) { batches[b] = t.baseline(examples[b]) })
 	for v := range t.votes {
-		t.count(v)
+		ballot := t.count(v)
 		linalg.Each(len(batches), func(b int) {
-			for i, e := range examples[b] {
-				t.writeVote(batches[b].Features[i*width:], v, e.disease, e.mirna)
-			}
+			batches[b].Features = append(batches[b].Features, t.voteFeatures(ballot, examples[b])...)
 		})
 	}
 	t.batches = append(t.batches, batches...)
+}
+
+// baseline returns examples with the features of the baseline.
+func (t *trainer) baseline(examples []example) logistic.Examples {
+	batch := logistic.Examples{Offsets: make([]float64, len(examples)), Labels: make([]float64, len(examples))}
+	for i, e := range examples {
+		batch.Offsets[i], batch.Labels[i] = -math.Log(e.chance), e.label // The offset undoes the sampling.
+	}
+	for _, term := range baselineTerms {
+		feature, ofDisease, ofMiRNA := make([]float64, len(examples)), t.diseases.traits[term.disease], t.mirnas.traits[term.mirna]
+		for i, e := range examples {
+			feature[i] = ofDisease[e.disease] * ofMiRNA[e.mirna]
+		}
+		batch.Features = append(batch.Features, feature)
+	}
+	return batch
+}
+
+func (t *trainer) voteFeatures(b *ballot, examples []example) [][]float64 {
+	n := len(examples)
+	lifts, expected, byDiseaseSize, byMiRNASize := make([]float64, n), linalg.Borrow(n), make([]float64, n), make([]float64, n)
+	defer expected.Release()
+	for i, e := range examples {
+		lifts[i], expected.Data[i] = b.observed.Row(int(e.disease))[e.mirna], b.byDisease[e.disease]*b.byMiRNA[e.mirna]
+	}
+	linalg.RootRatio(lifts, lifts, 1, expected.Data, doubt)
+	for i, e := range examples {
+		byDiseaseSize[i], byMiRNASize[i] = lifts[i]*t.diseases.traits[size][e.disease], lifts[i]*t.mirnas.traits[size][e.mirna]
+	}
+	return [][]float64{lifts, byDiseaseSize, byMiRNASize}
 }
 
 func studied(profiles linalg.Sparse) []bool {
@@ -172,11 +191,11 @@ func (t *trainer) pick(round uint64, hidden []Record, studied [2][]bool) (exampl
 		}
 		for _, m := range lost[d] {
 			known[m] = true
-			examples = append(examples, example{cell{int32(d), m}, true, min(rate*byMiRNA[m], 1)})
+			examples = append(examples, example{cell{int32(d), m}, 1, min(rate*byMiRNA[m], 1)})
 		}
 		for m, share := range byMiRNA {
 			if chance := rate * share; t.draws.draw(round, d, m) < chance && !known[m] {
-				examples = append(examples, example{cell{int32(d), int32(m)}, false, min(chance, 1)})
+				examples = append(examples, example{cell{int32(d), int32(m)}, 0, min(chance, 1)})
 			}
 		}
 	}

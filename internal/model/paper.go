@@ -63,28 +63,23 @@ func (s *paperSide) kernel(i int, row []float64) {
 func (s *paperSide) fit(side *similarity.Side, settings Settings) error {
 	s.side, s.gaussian = side, side.Gaussian(side.Beta(settings.Bandwidth))
 	s.smoother.Grow(side.Slots(), 0)
-	fill := func() {
+	err := s.smoother.InvertFilled(func() {
 		s.smoother.EditRows(func(i int, row []float64) {
 			s.kernel(i, row)
 			row[i] += settings.Lambda
 		})
-	}
-	if fill(); !s.smoother.InvertDefinite() {
-		fill()
-		if err := s.smoother.Invert(); err != nil {
-			return fmt.Errorf("%s side, at λ = %g: %w", s.name, settings.Lambda, err)
-		}
+	})
+	if err != nil {
+		return fmt.Errorf("%s side, at λ = %g: %w", s.name, settings.Lambda, err)
 	}
 	s.smoother.EditRows(func(i int, row []float64) {
-		for j := range row {
-			row[j] *= -settings.Lambda
-		}
+		linalg.Scale(row, -settings.Lambda, row)
 		row[i]++
 	})
 	return nil
 }
 
-// unchanged reports whether the pairs and the slots are as they were when scores was last written.
+// unchanged reports whether the pairs and the slots are as they were at the last update.
 func unchanged(data *Data, delta Delta, diseaseSlots, mirnaSlots int) bool {
 	return !delta.Refit && len(delta.Diseases) == 0 && diseaseSlots == data.Diseases.Slots() && mirnaSlots == data.MiRNAs.Slots()
 }
@@ -103,7 +98,7 @@ func (p *rlsPaper) Update(delta Delta) error {
 	}
 	p.supplied.index(p.data.MiRNAs)
 	var errs [2]error
-	both(func() { errs[0] = p.diseases.fit(similar.Diseases, p.data.Settings) },
+	sideBySide(func() { errs[0] = p.diseases.fit(similar.Diseases, p.data.Settings) },
 		func() { errs[1] = p.mirnas.fit(similar.MiRNAs, p.data.Settings) })
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
@@ -123,8 +118,7 @@ func (p *rlsPaper) smooth(dst *linalg.Dense, rows, columns linalg.Sparse) {
 	}
 }
 
-// both runs two jobs side by side.
-func both(jobs ...func()) { linalg.Each(len(jobs), func(i int) { jobs[i]() }) }
+func sideBySide(jobs ...func()) { linalg.Each(len(jobs), func(i int) { jobs[i]() }) }
 
 // diseaseRows returns a disease's kernel row k, and k·(Kd + λI)⁻¹: for a disease of the matrix, its row of H(Kd).
 func (p *rlsPaper) diseaseRows(disease Disease) (kernel, weights []float64) {
@@ -150,9 +144,7 @@ func (p *rlsPaper) Scores(disease Disease, dst []float64) {
 	} else {
 		copy(dst, p.sum.Row(disease.Slot))
 	}
-	for m := range dst {
-		dst[m] /= 2
-	}
+	linalg.Scale(dst, 0.5, dst)
 }
 
 func (p *rlsPaper) Explain(disease Disease, mirna int) []Term {

@@ -31,7 +31,7 @@ func (s *sscmda) Update(delta Delta) error {
 	}
 	diseases, mirnas, settings := s.data.Diseases, s.data.MiRNAs, s.data.Settings
 	var negatives linalg.Sparse
-	both(func() { s.mirnaClusters.find(&s.mirnas, settings) },
+	sideBySide(func() { s.mirnaClusters.find(&s.mirnas, settings) },
 		func() { s.diseaseClusters.find(&s.diseases, settings) },
 		func() { negatives = s.reliableNegatives() })
 
@@ -67,7 +67,8 @@ func (s *sscmda) secondLayer(disease Disease, scores []float64) {
 	}
 	byMiRNACluster, byDiseaseCluster := s.byMiRNACluster.Row(disease.Slot), s.byDiseaseCluster.Row(s.diseaseClusters.of[disease.Slot])
 	for m, cluster := range s.mirnaClusters.of {
-		scores[m] *= (max(byMiRNACluster[cluster], 0) + max(byDiseaseCluster[m], 0)) / 2
+		x, y := byMiRNACluster[cluster], byDiseaseCluster[m]
+		scores[m] *= (x + math.Abs(x) + y + math.Abs(y)) / 4 // the mean of their positive parts, without a branch
 	}
 }
 

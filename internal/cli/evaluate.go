@@ -145,7 +145,7 @@ func (e *evaluation) print(cmd *cobra.Command, title string, results []evaluate.
 		Frozen           bool              `json:"frozen"`
 		Models           []evaluate.Result `json:"models"`
 	}{Protocol: e.options.Protocol, Frozen: e.options.Frozen, Models: results}
-	if len(results) <= 2 {
+	if len(e.models) == 1 {
 		report.Result = &results[0]
 	}
 	return show(cmd, e.format, report, func(w io.Writer) {

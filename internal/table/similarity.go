@@ -83,7 +83,7 @@ func findMatrix(records iter.Seq[record]) *matrix {
 		header, row := first[i-1], first[i]
 		margin := slices.IndexFunc(row.cells, func(cell string) bool { return !isBlank(cell) })
 		label := labelKey(row.cells[margin])
-		if isValue(label) || len(header.cells) <= margin+1 {
+		if isValue(label) || !isValue(row.cell(margin+1)) || len(header.cells) <= margin+1 {
 			continue
 		}
 		labels := header.cells[margin+1:]
@@ -102,17 +102,21 @@ func findMatrix(records iter.Seq[record]) *matrix {
 }
 
 func isValue(cell string) bool {
-	_, err := parseSimilarity(cell)
+	_, err := parseValue(cell)
 	return err == nil
 }
 
-func parseSimilarity(cell string) (float64, error) {
+func parseValue(cell string) (float64, error) {
 	switch cell = strings.TrimSpace(cell); strings.ToUpper(cell) {
 	case "", "NA", "N/A", "#N/A", "NAN", "-":
 		return math.NaN(), nil
 	}
 	// No similarity reaches a thousand, so a comma can only be the decimal mark.
-	value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	return strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+}
+
+func parseSimilarity(cell string) (float64, error) {
+	value, err := parseValue(cell)
 	if err != nil || value < -roundingError || value > 1+roundingError {
 		return 0, fmt.Errorf("%.40q is not a similarity from 0 to 1", cell)
 	}

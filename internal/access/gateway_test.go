@@ -228,3 +228,16 @@ func TestMetricsShowTheLagOfEachModel(t *testing.T) {
 		t.Errorf("readiness: status %d: %s", status, reply)
 	}
 }
+
+func TestARevocationEndsAnEventStream(t *testing.T) {
+	t.Parallel()
+	in := instance.Start(t)
+	status, _, events := open(t, "GET", gateway(t, in, web.Config{}, true)+"/v1/events", "Authorization", "Bearer "+newUser(in, "ana", access.Reader).Token)
+	if status != http.StatusOK {
+		t.Fatalf("status %d", status)
+	}
+	instance.Call(in.User, api.RevokeToken, api.TokenRef{Name: "ana"})
+	if _, err := io.ReadAll(events); err != nil {
+		t.Errorf("the stream went on until: %v", err)
+	}
+}

@@ -38,7 +38,11 @@ func gateway(t *testing.T, in *instance.Instance, config web.Config, offLoopback
 	}
 	done := make(chan error)
 	go func() { done <- web.Run(t.Context(), config) }()
-	t.Cleanup(func() { <-done })
+	t.Cleanup(func() {
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
 	return "http://" + listener.Addr().String()
 }
 

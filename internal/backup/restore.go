@@ -96,7 +96,7 @@ func (a *Archive) restoreStream(ctx context.Context, b *bus.Bus, s Stream, progr
 			if now.Config.Name != s.Name {
 				continue
 			}
-			if now.State.LastSeq != s.State.LastSeq || now.State.Msgs != s.State.Msgs {
+			if expires := now.Config.MaxAge > 0; now.State.LastSeq != s.State.LastSeq || now.State.Msgs != s.State.Msgs && !expires {
 				return fmt.Errorf("the server holds %d messages up to %d, not %d up to %d", now.State.Msgs, now.State.LastSeq, s.State.Msgs, s.State.LastSeq)
 			}
 			if replicated(now.Cluster) {

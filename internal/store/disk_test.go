@@ -35,7 +35,8 @@ func post(u *instance.User, number, rows int) (status int, reply []byte) {
 func TestALowDiskRefusesWritesWhileReadsGoOn(t *testing.T) {
 	disk := stored.SmallDisk(t, 16<<20)
 	data := filepath.Join(disk, "data")
-	u, process := stored.Serve(t, data)
+	s := stored.Serve(t, data)
+	u, process := s.User, s.Process
 	stored.Populate(u)
 	want := stored.Read(u)
 	refused := func(u *instance.User, number, rows int) {
@@ -54,10 +55,10 @@ func TestALowDiskRefusesWritesWhileReadsGoOn(t *testing.T) {
 	}
 	instance.Call(u, api.Rank, api.RankRequest{Disease: stored.Evidence[0].Disease})
 	stored.Same(t, "the state", stored.Read(u), want)
-	stored.Machine(t).Output("mirwatch", "backup", "--data", data, filepath.Join(t.TempDir(), "backup"))
+	s.Output("mirwatch", "backup", "--data", data, filepath.Join(t.TempDir(), "backup"))
 
 	process.Kill()
-	u, _ = stored.Serve(t, data)
+	u = stored.Serve(t, data).User
 	refused(u, 2, 1)
 	makeRoom()
 	if status, reply := post(u, 2, 1); status != http.StatusOK {

@@ -12,6 +12,7 @@ import (
 	"mirwatch/internal/node"
 	"mirwatch/internal/store"
 	"mirwatch/internal/testing/instance"
+	"mirwatch/internal/testing/programs"
 	"mirwatch/internal/testing/stored"
 )
 
@@ -41,7 +42,7 @@ func TestRebuiltRankingsAnnounceNothingAgainAndGoOn(t *testing.T) {
 			where = []string{"--nats", url}
 		}
 		stored.Says(t, stored.Refusal(t, data, url).Error(), "mirwatch reset "+rankings)
-		stored.Machine(t).Output(append([]string{"mirwatch", "reset", rankings}, where...)...)
+		programs.NewMachine(t).Output(append([]string{"mirwatch", "reset", rankings}, where...)...)
 		must(t, stored.Try(t, data, url, func(u *instance.User) { stored.Same(t, "the later alerts", next(u).Alerts, undamaged.Alerts) }))
 		if kept, _ := filepath.Glob(filepath.Join(data, "reset-*", rankings, "msgs", "*.blk")); !outside && len(kept) == 0 {
 			t.Error("the damaged files were not kept")
@@ -53,7 +54,7 @@ func TestResetLosesNothingUnasked(t *testing.T) {
 	data, want := stopped(t)
 	spoil(t, data, store.AlertsStream)
 	spoil(t, data, store.ManifestStream)
-	m, before := stored.Machine(t), stored.Files(t, data)
+	m, before := programs.NewMachine(t), stored.Files(t, data)
 	for says, args := range map[string][]string{
 		"cannot be reset":            {"--accept-loss", store.LogStream},
 		"add --accept-loss":          {store.AlertsStream},
@@ -73,13 +74,14 @@ func TestResetLosesNothingUnasked(t *testing.T) {
 		want.Subscriptions, want.Alerts = nil, map[string][]string{}
 		stored.Same(t, "the state", stored.Read(u), want)
 		stored.Says(t, m.Run("mirwatch", "reset", "--data", data, rankings).Stderr.String(), "in use")
-		stored.Says(t, m.Run("mirwatch", "reset", "--nats", u.NATS, rankings).Stderr.String(), "stop all services")
+		stored.Says(t, m.Run("mirwatch", "reset", "--nats", u.NATS, "--token", u.Token, rankings).Stderr.String(), "stop all services")
 	}))
 }
 
 func TestAStreamThatVanishesStopsTheRunningServices(t *testing.T) {
 	data := t.TempDir()
-	u, process := stored.Serve(t, data)
+	s := stored.Serve(t, data)
+	u, process := s.User, s.Process
 	u.Submit(stored.Evidence[:20]...)
 	u.Subscribe(api.Interest{All: new(true)})
 	instance.Eventually(t, "the manifest", func() bool {
@@ -107,7 +109,7 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 		before := stored.Files(t, data)
 		stored.Says(t, stored.Refusal(t, data, "").Error(), "has format 2", "install a newer mirwatch")
 		for _, command := range [][]string{{"backup", filepath.Join(t.TempDir(), "b")}, {"reset", store.ManifestStream}} {
-			stored.Says(t, stored.Machine(t).Run("mirwatch", command[0], command[1], "--data", data).Stderr.String(), "has format 2")
+			stored.Says(t, programs.NewMachine(t).Run("mirwatch", command[0], command[1], "--data", data).Stderr.String(), "has format 2")
 		}
 		stored.Same(t, "the files", stored.Files(t, data), before)
 	}

@@ -23,28 +23,10 @@ import (
 	"mirwatch/internal/testing/programs"
 )
 
-// Machine returns an account whose commands hold the administrator's token.
-func Machine(t testing.TB) programs.Machine {
-	return programs.NewMachine(t, "MIRWATCH_TOKEN="+instance.Token)
-}
-
-// Serve runs `mirwatch serve` in a process that can be killed.
-func Serve(t testing.TB, data string, flags ...string) (*instance.User, *programs.Process) {
+// Serve runs `mirwatch serve` with the nsim model, in a process that can be killed.
+func Serve(t testing.TB, data string) programs.Server {
 	t.Helper()
-	p := Machine(t).Start(append([]string{
-		"mirwatch", "serve", "--data", data, "--http", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--models", "nsim",
-	}, flags...)...)
-	instance.Eventually(t, "the server", func() bool {
-		select {
-		case <-p.Exited():
-			t.Fatalf("the server ended: %s", p.Stderr)
-		default:
-		}
-		return strings.Contains(p.Stderr.String(), "is running")
-	})
-	addresses, err := node.DataDir(data).Instance()
-	Must(t, err)
-	return instance.Connect(t, addresses, instance.Token), p
+	return programs.NewMachine(t).Serve(data, "--models", "nsim")
 }
 
 // Try starts the services on a data directory or, given a URL, on that server. If they start, it hands a user to use.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"mirwatch/internal/access"
 	"mirwatch/internal/api"
 	"mirwatch/internal/event"
 	"mirwatch/internal/ledger"
@@ -28,9 +29,13 @@ func Must(t testing.TB, err error) {
 	}
 }
 
-// Populate stores every kind of record, and subscriptions that stand, have changed, have ended and have alerted.
-func Populate(u *instance.User) {
+// Populate stores every kind of record, subscriptions that stand, have changed, have ended and have alerted, and two
+// tokens. It returns the secrets of the token that stands and of the one that is revoked.
+func Populate(u *instance.User) (curator, revoked string) {
 	u.T.Helper()
+	curator = instance.Call(u, api.CreateToken, api.TokenRequest{Name: "curator", Role: access.Curator}).Secret
+	revoked = instance.Call(u, api.CreateToken, api.TokenRequest{Name: "former", Role: access.Curator}).Secret
+	instance.Call(u, api.RevokeToken, api.TokenRef{Name: "former"})
 	u.LoadTrees(MeSH)
 	instance.Call(u, api.Vocabulary, api.VocabularyRequest{Kind: vocab.KindAliases, Terms: []vocab.Term{
 		{ID: "MI0099001", Name: "hsa-mir-9901", Synonyms: []string{"hsa-mir-9902"}},
@@ -60,6 +65,7 @@ func Populate(u *instance.User) {
 	if len(u.Alerts(all)) == 0 {
 		u.T.Fatal("the synthetic data raised no alert")
 	}
+	return curator, revoked
 }
 
 // State is what users can see of an instance's stored data.
@@ -67,6 +73,7 @@ type State struct {
 	Revision      uint64
 	Evidence      []ledger.Note
 	Subscriptions []event.Subscription
+	Tokens        []access.Token
 	Alerts        map[string][]string // the IDs, by subscription
 }
 
@@ -74,6 +81,7 @@ type State struct {
 func Read(u *instance.User) State {
 	u.T.Helper()
 	s := State{Revision: u.CaughtUp().Revision, Evidence: instance.Call(u, api.Export, struct{}{}).Evidence, Alerts: map[string][]string{}}
+	s.Tokens = instance.Call(u, api.ListTokens, struct{}{}).Tokens
 	for _, subscription := range instance.Call(u, api.ListSubscriptions, api.Page{Limit: 1000}).Subscriptions {
 		s.Subscriptions = append(s.Subscriptions, subscription.Subscription)
 		for _, a := range u.Alerts(subscription.ID) {

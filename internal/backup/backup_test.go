@@ -78,6 +78,7 @@ func fails(t *testing.T, p *programs.Process, phrases ...string) {
 }
 
 func TestARestoredInstanceGoesOnAsTheFirstWould(t *testing.T) {
+	t.Parallel()
 	first := stored.Serve(t, t.TempDir())
 	curator, revoked := stored.Populate(first.User)
 	want := stored.Read(first.User)
@@ -123,6 +124,7 @@ func TestARestoredInstanceGoesOnAsTheFirstWould(t *testing.T) {
 }
 
 func TestARestoreOnAnOutsideServerPublishesNothing(t *testing.T) {
+	t.Parallel()
 	path, want := populated(t)
 	url, _ := stored.Outside(t, t.TempDir())
 	b, m := instance.Connect(t, node.Instance{NATS: url}, "").Bus, programs.NewMachine(t)
@@ -144,6 +146,7 @@ func TestARestoreOnAnOutsideServerPublishesNothing(t *testing.T) {
 }
 
 func TestNothingElseIsOverwritten(t *testing.T) {
+	t.Parallel()
 	path, _ := populated(t)
 	m, used, other := programs.NewMachine(t), restore(t, path), t.TempDir()
 	notes := filepath.Join(other, "notes.tsv")
@@ -183,6 +186,7 @@ func unzip(t *testing.T, path string) map[string][]byte {
 }
 
 func TestADamagedOrNewerArchiveIsRefusedBeforeAnythingIsWritten(t *testing.T) {
+	t.Parallel()
 	path, _ := populated(t)
 	sound, err := os.ReadFile(path)
 	must(t, err)
@@ -233,6 +237,7 @@ func TestADamagedOrNewerArchiveIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 }
 
 func TestADamagedStoreNeverReplacesASoundBackup(t *testing.T) {
+	t.Parallel()
 	path, _ := populated(t)
 	before := stored.Files(t, filepath.Dir(path))
 	for _, stream := range []string{store.LogStream, store.AlertsStream} {
@@ -264,6 +269,7 @@ func ballast(t *testing.T, b *bus.Bus) (bucket jetstream.KeyValue, lastKey strin
 }
 
 func TestAValueReplacedDuringTheBackupIsNotLost(t *testing.T) {
+	t.Parallel()
 	in := instance.Start(t)
 	bucket, key := ballast(t, in.Bus)
 	replaced := false
@@ -282,6 +288,7 @@ func TestAValueReplacedDuringTheBackupIsNotLost(t *testing.T) {
 }
 
 func TestEmptiedAndExpiredStreamsAreNotTakenForDamage(t *testing.T) {
+	t.Parallel()
 	data, path := t.TempDir(), ""
 	s := stored.Serve(t, data)
 	bucket, err := s.Bus.Bucket(t.Context(), jetstream.KeyValueConfig{Bucket: "MIRWATCH_BRIEF", TTL: 300 * time.Millisecond})
@@ -303,6 +310,7 @@ func TestEmptiedAndExpiredStreamsAreNotTakenForDamage(t *testing.T) {
 }
 
 func TestNoAlertIsLostWhenTheScorerTrimsDuringTheBackup(t *testing.T) {
+	t.Parallel()
 	in := instance.Start(t, func(c *node.Config) { c.Scorer.History = 40 << 10 })
 	in.Submit(stored.Evidence[:60]...)
 	id := in.Subscribe(api.Interest{All: new(true), Top: new(5)})

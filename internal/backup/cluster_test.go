@@ -16,6 +16,9 @@ import (
 func TestMain(m *testing.M) { cluster.Main(m) }
 
 func TestABackupGoesToAClusterAndBack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for elections")
+	}
 	t.Parallel()
 	path, want := populated(t)
 	c := cluster.Start(t)

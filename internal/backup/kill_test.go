@@ -45,6 +45,7 @@ func killOnceGrown(p *programs.Process, pattern string, bytes int64) bool {
 func blocksOf(streamDir string) string { return filepath.Join(streamDir, "msgs", "*.blk") }
 
 func TestAKilledBackupOrRestoreLeavesNothingThatPassesForWhole(t *testing.T) {
+	t.Parallel()
 	s := stored.Serve(t, t.TempDir())
 	stored.Populate(s.User)
 	want, dir := stored.Read(s.User), t.TempDir()
@@ -126,6 +127,7 @@ func interrupt(t *testing.T, path string, u *instance.User) {
 }
 
 func TestAFullDiskSpoilsNeitherABackupNorARestore(t *testing.T) {
+	t.Parallel()
 	disk := stored.SmallDisk(t, 4<<20)
 	s := stored.Serve(t, t.TempDir())
 	stored.Populate(s.User)
@@ -143,6 +145,7 @@ func TestAFullDiskSpoilsNeitherABackupNorARestore(t *testing.T) {
 }
 
 func TestAnImportThatIsKilledCountsWholeOrNotAtAll(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("imports 20 MB several times")
 	}

@@ -22,7 +22,7 @@ func (b *Bus) Stored(ctx context.Context) (stored []*jetstream.StreamInfo, err e
 		lister := b.JS.StreamNames(ctx)
 		var names []string
 		for name := range lister.Name() {
-			if strings.HasPrefix(strings.TrimPrefix(name, "KV_"), "MIRWATCH_") && name != "KV_MIRWATCH_LEASES" {
+			if strings.HasPrefix(strings.TrimPrefix(name, "KV_"), "MIRWATCH_") && name != "KV_"+leaseBucket {
 				names = append(names, name)
 			}
 		}

@@ -67,7 +67,11 @@ func answer[Input, Reply any](find func(context.Context, *Input) (Reply, error))
 }
 
 func (g *gateway) topHistory(ctx context.Context, in *topHistoryInput) (RankHistory, error) {
-	models, err := g.resolveModels(ctx, []string{in.Model})
+	served, err := g.servedModels(ctx)
+	if err != nil {
+		return RankHistory{}, err
+	}
+	model, err := api.PickModel(in.Model, served)
 	if err != nil {
 		return RankHistory{}, err
 	}
@@ -75,7 +79,7 @@ func (g *gateway) topHistory(ctx context.Context, in *topHistoryInput) (RankHist
 	if err != nil {
 		return RankHistory{}, err
 	}
-	return g.trace(ctx, models[0], disease, in.Limit, func(current []string) []string { return current[:min(in.Top, len(current))] })
+	return g.trace(ctx, model, disease, in.Limit, func(current []string) []string { return current[:min(in.Top, len(current))] })
 }
 
 func (g *gateway) pairHistory(ctx context.Context, in *pairHistoryInput) (RankHistory, error) {
@@ -98,7 +102,7 @@ func (g *gateway) trace(ctx context.Context, model string, disease event.Disease
 	if len(messages) > limit {
 		messages, history.Earlier = messages[1:], "kept"
 	}
-	history.MiRNAs, history.Points = append([]string{}, pick(nil)...), make([]RankPoint, len(messages))
+	history.MiRNAs, history.Points = []string{}, make([]RankPoint, len(messages))
 	for i, m := range slices.Backward(messages) {
 		list, err := event.Decode[event.Ranking](m.Data)
 		if err != nil {

@@ -93,12 +93,12 @@ func Run(ctx context.Context, models []string, evidence []model.Evidence, o Opti
 }
 
 func (o Options) runPlan(ctx context.Context, name string, plan []series, tick func()) ([]outcome, error) {
-	outcomes := make([][]outcome, len(plan))
+	outcomes, blank := make([][]outcome, len(plan)), model.NewData(o.Settings, o.Knowledge)
 	g, ctx := errgroup.WithContext(ctx)
 	g.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range plan {
 		g.Go(func() error {
-			return o.runSeries(ctx, name, s, func(t trial) {
+			return o.runSeries(ctx, name, blank.Blank(), s, func(t trial) {
 				if measured, ok := t.measure(); ok {
 					outcomes[i] = append(outcomes[i], measured)
 				}
@@ -117,12 +117,12 @@ type trial struct {
 	hidden          []model.Evidence
 }
 
-// runSeries fits the model for each trial of a series, by an update from the trial before.
-func (o Options) runSeries(ctx context.Context, name string, s series, visit func(trial)) (err error) {
+// runSeries fits the model for each trial of a series, by an update from the trial before. data is empty.
+func (o Options) runSeries(ctx context.Context, name string, data *model.Data, s series, visit func(trial)) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	t := trial{data: model.NewData(o.Settings, o.Knowledge)}
+	t := trial{data: data}
 	if t.model, err = model.New(name, t.data); err != nil {
 		return err
 	}

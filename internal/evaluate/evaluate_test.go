@@ -41,7 +41,7 @@ func scoresOf(t trial) map[pair]float64 {
 
 func scoresIn(t *testing.T, o Options, name string, s series) (scores map[pair]float64) {
 	t.Helper()
-	if err := o.runSeries(t.Context(), name, s, func(last trial) { scores = scoresOf(last) }); err != nil {
+	if err := o.runSeries(t.Context(), name, model.NewData(o.Settings, o.Knowledge), s, func(last trial) { scores = scoresOf(last) }); err != nil {
 		t.Fatal(err)
 	}
 	return scores
@@ -140,7 +140,8 @@ func TestFiguresMatchTheirDefinitions(t *testing.T) {
 			want := make([]float64, 4)
 			for _, s := range plan {
 				for _, hidden := range s.hidden { // each from scratch
-					err := o.runSeries(t.Context(), r.Model, series{s.evidence, [][]model.Evidence{hidden}}, func(fitted trial) {
+					data := model.NewData(o.Settings, o.Knowledge)
+					err := o.runSeries(t.Context(), r.Model, data, series{s.evidence, [][]model.Evidence{hidden}}, func(fitted trial) {
 						floats.AddScaled(want, 1/float64(r.Trials), plainFigures(fitted))
 					})
 					if err != nil {

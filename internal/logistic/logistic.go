@@ -17,6 +17,7 @@ type Examples struct {
 	Features [][]float64
 	Offsets  []float64 // what is added to the log-odds
 	Labels   []float64 // 0 or 1
+	Weights  []float64 // of each example in the loss
 }
 
 const (
@@ -27,7 +28,7 @@ const (
 	safe = 1e-2
 )
 
-// Fit returns the weights that minimise the log loss plus ridge/2 × their squared distance from prior. The loss is
+// Fit returns the weights of the features that minimise the log loss plus ridge/2 × their squared distance from prior. The loss is
 // strictly convex, so the weights move smoothly with the features. They do not depend on the number of cores.
 func Fit(batches []Examples, prior []float64, ridge float64) ([]float64, error) {
 	n := len(prior)
@@ -96,13 +97,17 @@ func (e Examples) addTo(x expansion, weights []float64) {
 		linalg.AddScaled(errs, weights[i], feature)
 	}
 	linalg.Logistic(errs)
-	likelihood := 1.0 // of several examples, which spares most logarithms
+	likelihood := 1.0 // of several examples of weight 1, which spares most logarithms
 	for i, p := range errs {
-		errs[i], variances[i] = p-e.Labels[i], p*(1-p)
-		if likelihood *= max(1-math.Abs(errs[i]), 1e-17); likelihood < 1e-200 || i == count-1 {
+		weight, right := e.Weights[i], max(1-math.Abs(p-e.Labels[i]), 1e-17)
+		errs[i], variances[i] = weight*(p-e.Labels[i]), weight*p*(1-p)
+		if weight != 1 {
+			x.all[0] -= weight * math.Log(right)
+		} else if likelihood *= right; likelihood < 1e-200 {
 			x.all[0], likelihood = x.all[0]-math.Log(likelihood), 1
 		}
 	}
+	x.all[0] -= math.Log(likelihood)
 	for i, feature := range e.Features {
 		x.slope[i] += linalg.Dot(feature, errs)
 		linalg.CombineProducts(weighted, 1, feature, variances, 0, feature, variances)

@@ -24,7 +24,7 @@ func draw(weights []float64, count int) []Examples {
 			if random.Float64() < 1/(1+math.Exp(-logOdds)) {
 				label = 1
 			}
-			e.Offsets, e.Labels = append(e.Offsets, offset), append(e.Labels, label)
+			e.Offsets, e.Labels, e.Weights = append(e.Offsets, offset), append(e.Labels, label), append(e.Weights, 1)
 		}
 		batches[b] = e
 	}
@@ -50,6 +50,15 @@ func TestWeightsAreFiniteAndSteadyOnSeparableData(t *testing.T) {
 	floats.AddConst(1e-12, batches[0].Features[0])
 	if after, _ := Fit(batches, prior, 1); !floats.EqualApprox(before, after, 1e-10) {
 		t.Errorf("noise moved the weights from %v to %v", before, after)
+	}
+}
+
+func TestWeightsCountAsRepeats(t *testing.T) {
+	batches := draw([]float64{1, -1}, 2)
+	want, _ := Fit(append(batches, batches[1], batches[1]), []float64{0, 0}, 1)
+	floats.Scale(3, batches[1].Weights)
+	if got, err := Fit(batches, []float64{0, 0}, 1); err != nil || !floats.EqualApprox(got, want, 1e-6) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
 

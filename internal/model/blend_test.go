@@ -54,7 +54,7 @@ func TestTrainingGoesByTimeOnlyWherePMIDsTellPeriodsApart(t *testing.T) {
 		evidence []Evidence
 		periods  int
 	}{
-		"dated":        {randomEvidence(300, true), periods},
+		"dated":        {randomEvidence(300, true), mostPeriods},
 		"undated":      {randomEvidence(300, false), 0},
 		"mostly bare":  {append(randomEvidence(300, false), randomEvidence(400, true)[300:]...), 0},
 		"a single row": {randomEvidence(1, true), 0},

@@ -12,12 +12,12 @@ const (
 	ridge = 10 // the pull of the weights towards their prior
 
 	// With PMIDs, training predicts each of the last few periods of the literature from what came before it.
-	periods     = 3
-	periodShare = 0.15
+	fewestPeriods, mostPeriods = 3, 5
+	periodShare                = 0.15
 	// Without, it predicts each of several random parts of the pairs from the rest.
 	parts = 8
 
-	enoughPositives      = 10_000 // after which further periods or parts are left out
+	enoughPositives      = 7000 // after which further periods or parts are left out
 	negativesPerPositive = 20
 	mostNegatives        = 100_000 // of one period or part
 	examplesPerBatch     = 256
@@ -34,7 +34,7 @@ type trainer struct {
 
 // train returns blend's weights for some of the evidence of source. They depend on nothing else in source.
 func train(source *Data, records []Record) ([]float64, error) {
-	data := NewData(source.Settings, source.Knowledge)
+	data := source.Blank()
 	data.KeepEmpty()
 	data.Apply(source.changes(records, false))
 	t := trainer{features: newFeatures(data), draws: newLottery(data)}
@@ -96,19 +96,21 @@ func periodCuts(records []Record) (cuts []uint32) {
 		pmids = append(pmids, pmid)
 	}
 	slices.Sort(pmids)
-	for period := 1; period <= periods+1; period++ {
-		cuts = append(cuts, pmids[int(float64(len(pmids))*(1-periodShare*float64(period)))])
+	cut := func(period int) uint32 { return pmids[int(float64(len(pmids))*(1-periodShare*float64(period)))] }
+	for period := 1; period <= mostPeriods && cut(period) > cut(period+1); period++ {
+		cuts = append(cuts, cut(period))
 	}
-	if len(slices.Compact(slices.Clone(cuts))) <= periods {
+	if len(cuts) < fewestPeriods {
 		return nil
 	}
-	return cuts[:periods]
+	return cuts
 }
 
-// example is a pair to learn from, and the chance that it had of being picked.
+// example is a pair to learn from.
 type example struct {
 	cell
-	label, chance float64
+	label, weight float64
+	chance        float64 // that an unknown pair in its place had of being picked
 }
 
 // learn removes the hidden evidence, and adds the pairs that go with it as positive examples, beside unknown pairs.
@@ -131,12 +133,14 @@ func (t *trainer) learn(round uint64, kept, hidden []Record) {
 
 // baseline returns examples with the features of the baseline.
 func (t *trainer) baseline(examples []example) logistic.Examples {
-	batch := logistic.Examples{Offsets: make([]float64, len(examples)), Labels: make([]float64, len(examples))}
+	n := len(examples)
+	batch := logistic.Examples{Offsets: make([]float64, n), Labels: make([]float64, n), Weights: make([]float64, n)}
 	for i, e := range examples {
-		batch.Offsets[i], batch.Labels[i] = -math.Log(e.chance), e.label // The offset undoes the sampling.
+		batch.Labels[i], batch.Weights[i] = e.label, e.weight
+		batch.Offsets[i] = -math.Log(e.chance) // which undoes the sampling
 	}
 	for _, term := range baselineTerms {
-		feature, ofDisease, ofMiRNA := make([]float64, len(examples)), t.diseases.traits[term.disease], t.mirnas.traits[term.mirna]
+		feature, ofDisease, ofMiRNA := make([]float64, n), t.diseases.traits[term.disease], t.mirnas.traits[term.mirna]
 		for i, e := range examples {
 			feature[i] = ofDisease[e.disease] * ofMiRNA[e.mirna]
 		}
@@ -167,16 +171,32 @@ func studied(profiles linalg.Sparse) []bool {
 	return some
 }
 
+// lostPairs returns the pairs that went with the hidden evidence, by disease, and how much each counts as an example.
+// The many pairs of one screen are not as many lessons, so a pair counts 1/√(rows of its shortest paper).
+func (t *trainer) lostPairs(hidden []Record) (lost linalg.Sparse, weights map[cell]float64) {
+	rows := map[uint32]float64{}
+	for _, r := range hidden {
+		if r.PMID != 0 {
+			rows[r.PMID]++
+		}
+	}
+	lost, weights = make(linalg.Sparse, t.data.Diseases.Slots()), map[cell]float64{}
+	for _, r := range hidden {
+		if pair := (cell{r.Disease, r.MiRNA}); !t.data.Curated(int(r.Disease), int(r.MiRNA)) {
+			if weights[pair] == 0 {
+				lost[r.Disease] = append(lost[r.Disease], r.MiRNA)
+			}
+			weights[pair] = max(weights[pair], 1/math.Sqrt(max(rows[r.PMID], 1)))
+		}
+	}
+	return lost, weights
+}
+
 // pick returns every hidden pair, and a sample of the unknown pairs that favours the popular ones, which are the hard
 // ones. It keeps to the diseases and miRNAs that were studied before the hiding.
 func (t *trainer) pick(round uint64, hidden []Record, studied [2][]bool) (examples []example) {
-	lost, count := make(linalg.Sparse, t.data.Diseases.Slots()), 0
-	for _, r := range hidden {
-		if !t.data.Curated(int(r.Disease), int(r.MiRNA)) && !slices.Contains(lost[r.Disease], r.MiRNA) {
-			lost[r.Disease] = append(lost[r.Disease], r.MiRNA)
-			count++
-		}
-	}
+	lost, weights := t.lostPairs(hidden)
+	count := len(weights)
 	t.positives += count
 	byDisease, byMiRNA := sampleShares(t.diseases.degree, studied[0]), sampleShares(t.mirnas.degree, studied[1])
 	known := make([]bool, len(byMiRNA))
@@ -191,11 +211,11 @@ func (t *trainer) pick(round uint64, hidden []Record, studied [2][]bool) (exampl
 		}
 		for _, m := range lost[d] {
 			known[m] = true
-			examples = append(examples, example{cell{int32(d), m}, 1, min(rate*byMiRNA[m], 1)})
+			examples = append(examples, example{cell{int32(d), m}, 1, weights[cell{int32(d), m}], min(rate*byMiRNA[m], 1)})
 		}
 		for m, share := range byMiRNA {
 			if chance := rate * share; t.draws.draw(round, d, m) < chance && !known[m] {
-				examples = append(examples, example{cell{int32(d), int32(m)}, 0, min(chance, 1)})
+				examples = append(examples, example{cell{int32(d), int32(m)}, 0, 1, min(chance, 1)})
 			}
 		}
 	}

@@ -289,13 +289,13 @@ func TestAValueReplacedDuringTheBackupIsNotLost(t *testing.T) {
 
 func TestEmptiedAndExpiredStreamsAreNotTakenForDamage(t *testing.T) {
 	t.Parallel()
-	data, path := t.TempDir(), ""
+	data := t.TempDir()
 	s := stored.Serve(t, data)
 	bucket, err := s.Bus.Bucket(t.Context(), jetstream.KeyValueConfig{Bucket: "MIRWATCH_BRIEF", TTL: 300 * time.Millisecond})
 	must(t, err)
 	_, err = bucket.PutString(t.Context(), "key", "value")
 	must(t, err)
-	path = take(t, s.Bus, io.Discard)
+	path := take(t, s.Bus, io.Discard)
 	instance.Eventually(t, "the manifest", func() bool {
 		m, err := store.ReadManifest(t.Context(), s.Bus)
 		return err == nil && m.Reached["KV_MIRWATCH_BRIEF"] == 1

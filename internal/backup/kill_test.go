@@ -90,9 +90,10 @@ func TestAKilledBackupOrRestoreLeavesNothingThatPassesForWhole(t *testing.T) {
 		}
 		fails(t, s.Run("mirwatch", "backup", path, "--data", data), "restore into this store has not finished")
 	}
-	if interrupted == 0 {
+	switch interrupted {
+	case 0:
 		t.Error("no restore was interrupted")
-	} else if interrupted == 3 {
+	case 3:
 		s.Output("mirwatch", "restore", path, "--data", data)
 	}
 	holds(t, data, "", want)

@@ -28,18 +28,14 @@ func (b *Bus) Stored(ctx context.Context) (stored []*jetstream.StreamInfo, err e
 		}
 		slices.Sort(names)
 		for _, name := range names {
-			stream, err := b.JS.Stream(ctx, name)
+			info, err := b.Named(name).info(ctx, "")
 			if errors.Is(err, jetstream.ErrStreamNotFound) { // it is being created or deleted
 				return errStale
 			} else if err != nil {
 				return err
 			}
-			info := stream.CachedInfo()
-			if info.Config.Replicas > 1 && (info.Cluster == nil || info.Cluster.Leader == "") {
-				return errStale
-			}
 			if info.Config.Storage == jetstream.FileStorage {
-				stored = append(stored, info)
+				stored = append(stored, &info)
 			}
 		}
 		return lister.Err()

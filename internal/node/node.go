@@ -66,7 +66,7 @@ func Run(ctx context.Context, config Config) error {
 		case !served:
 			return n.fullDiskError()
 		}
-		if n.waitForRoom(ctx); ctx.Err() != nil {
+		if !n.waitForRoom(ctx) {
 			return nil
 		}
 		config.NATSListen, config.HTTP, config.Load = n.NATSListen, n.HTTP, nil

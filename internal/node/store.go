@@ -117,9 +117,14 @@ func (n *node) awaitRoom(ctx context.Context, ready func()) error {
 	return errRoomAgain
 }
 
-func (n *node) waitForRoom(ctx context.Context) {
-	for bus.Sleep(ctx, roomPoll) && n.disk.Free(0) != nil {
+// waitForRoom reports whether there was room before ctx ended.
+func (n *node) waitForRoom(ctx context.Context) bool {
+	for bus.Sleep(ctx, roomPoll) {
+		if n.disk.Free(0) == nil {
+			return true
+		}
 	}
+	return false
 }
 
 // diskRefused reports whether the embedded server has failed to write. Whatever failed afterwards is put down to that.

@@ -49,9 +49,16 @@ func routesOf(s event.Subscription) (routes []route) {
 	return routes
 }
 
-func (r route) key() string       { return r.ID + "." + string(r.channel) }
 func (r route) subject() string   { return event.AlertPrefix + r.ID }
 func (r route) unconfirmed() bool { return r.channel == event.Email && !r.EmailConfirmed }
+
+// key names the route's state. Asking for a confirmation has its own, as the answer may come before that is saved.
+func (r route) key() string {
+	if r.unconfirmed() {
+		return r.ID + ".confirmation"
+	}
+	return r.ID + "." + string(r.channel)
+}
 
 // lane is the same for the routes whose alerts travel together, because one subscriber reads them in one place.
 func (r route) lane() string {
@@ -167,9 +174,15 @@ func (w *worker) follow(ctx context.Context) error {
 // forget drops the states of routes that are gone. One that stays behind only takes up room. The caller holds mu.
 func (w *worker) forget(ctx context.Context, gone []route) {
 	for _, r := range gone {
-		if w.crew.owns(r.lane()) {
-			w.busy.Go(func() { _ = w.bucket.Delete(ctx, r.key()) })
+		if !w.crew.owns(r.lane()) {
+			continue
 		}
+		w.busy.Go(func() {
+			_ = w.bucket.Delete(ctx, r.key())
+			if r.EmailConfirmed = !r.EmailConfirmed; r.channel == event.Email { // mail has two
+				_ = w.bucket.Delete(ctx, r.key())
+			}
+		})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +15,10 @@ import (
 	"mirwatch/internal/event"
 )
 
-const confirmationsBucket = "MIRWATCH_CONFIRMATIONS"
+const (
+	confirmationsBucket = "MIRWATCH_CONFIRMATIONS"
+	perWrite            = 50 // subscriptions that fit into one atomic write, even with their longest lists
+)
 
 // Bounds on confirmation mails, so that nobody can flood a stranger's mailbox. A count ends a day after its last mail.
 const (
@@ -84,12 +88,7 @@ func dropMail(s *event.Subscription) {
 }
 
 func (n *notifier) confirmMail(ctx context.Context, _ access.Caller, link api.MailLink) (api.MailReply, error) {
-	reply, err := n.followLink(ctx, link, func(s event.Subscription) error {
-		if s.EmailConfirmed {
-			return nil
-		}
-		return n.amend(ctx, s, func(s *event.Subscription) { s.EmailConfirmed = true })
-	})
+	reply, err := n.followLink(ctx, link, func(s *event.Subscription) { s.EmailConfirmed = true })
 	if err == nil && reply.Subscriptions == 0 {
 		err = api.Errorf(http.StatusNotFound, "no subscription waits for this link; it may have been deleted, or given another address")
 	}
@@ -98,16 +97,24 @@ func (n *notifier) confirmMail(ctx context.Context, _ access.Caller, link api.Ma
 
 // stopMail succeeds for a key that is not in use too, since no mail goes out with that one either.
 func (n *notifier) stopMail(ctx context.Context, _ access.Caller, link api.MailLink) (api.MailReply, error) {
-	return n.followLink(ctx, link, func(s event.Subscription) error { return n.amend(ctx, s, dropMail) })
+	return n.followLink(ctx, link, dropMail)
 }
 
-func (n *notifier) followLink(ctx context.Context, link api.MailLink, act func(event.Subscription) error) (reply api.MailReply, err error) {
+// followLink changes the subscriptions that share a key together, so that their alerts go on travelling as one mail.
+func (n *notifier) followLink(ctx context.Context, link api.MailLink, change func(*event.Subscription)) (reply api.MailReply, err error) {
 	err = n.write(ctx, func() error {
+		var changed []event.Subscription
 		for _, s := range n.where(func(s *event.Subscription) bool { return s.Email != "" && sameKey(s.Private.MailKey, link.Key) }) {
-			if err := act(s); err != nil {
-				return err
+			next := successor(s)
+			if change(&next); next.Email != s.Email || next.EmailConfirmed != s.EmailConfirmed {
+				changed = append(changed, next)
 			}
 			reply.Subscriptions++
+		}
+		for some := range slices.Chunk(changed, perWrite) {
+			if err := n.put(ctx, some...); err != nil {
+				return err
+			}
 		}
 		return nil
 	})

@@ -147,17 +147,20 @@ func (n *notifier) write(ctx context.Context, change func() error) error {
 	return n.Store.Acknowledge(ctx, store.AlertsStream, sequence)
 }
 
-// put stores a subscription, which puts it in force. The caller holds mu.
-func (n *notifier) put(ctx context.Context, next event.Subscription) error {
+// put stores subscriptions, which puts them in force. They must fit into one atomic write. The caller holds mu.
+func (n *notifier) put(ctx context.Context, subscriptions ...event.Subscription) error {
 	start, batch := n.sequence+1, bus.Batch{Time: time.Now()}
-	bus.Add(&batch, next)
 	var replaced []string
-	old, existed := n.book.Get(next.ID)
-	if existed {
-		replaced = append(replaced, next.Subject())
-	}
-	released := n.book.Release(next)
-	if n.book.Put(next) {
+	var released []event.Mark
+	for _, next := range subscriptions {
+		bus.Add(&batch, next)
+		old, existed := n.book.Get(next.ID)
+		if existed {
+			replaced = append(replaced, next.Subject())
+		}
+		if released = append(released, n.book.Release(next)...); !n.book.Put(next) {
+			continue
+		}
 		for _, model := range slices.Compact([]string{cmp.Or(old.Model, next.Model), next.Model}) {
 			list := n.book.WatchList(model)
 			bus.Add(&batch, list)

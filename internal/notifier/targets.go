@@ -138,7 +138,9 @@ func (n *notifier) redeliver(ctx context.Context, caller access.Caller, r api.Su
 		if err != nil {
 			return err
 		}
-		return n.amend(ctx, s, func(s *event.Subscription) { s.Private.Redeliveries++ })
+		next := successor(s)
+		next.Private.Redeliveries++
+		return n.put(ctx, next)
 	})
 	if err != nil {
 		return api.DeliveryList{}, err
@@ -146,9 +148,8 @@ func (n *notifier) redeliver(ctx context.Context, caller access.Caller, r api.Su
 	return n.report(ctx, caller, r)
 }
 
-// amend stores the next version of a subscription. The caller holds mu.
-func (n *notifier) amend(ctx context.Context, s event.Subscription, change func(*event.Subscription)) error {
+// successor returns a subscription's next version, to be changed.
+func successor(s event.Subscription) event.Subscription {
 	s.Version, s.Private = s.Version+1, new(s.Routing())
-	change(&s)
-	return n.put(ctx, s)
+	return s
 }

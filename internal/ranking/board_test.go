@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -239,8 +240,14 @@ func TestUpdatesAreIncremental(t *testing.T) {
 			t.Errorf("%s: %d refits in %d updates", name, refits, len(stream))
 		}
 		const oneMatrix = 300 * 330 * 8
-		if least := slices.Min(allocated); least > oneMatrix/2 {
+		if least := slices.Min(allocated); least > oneMatrix/8 && !raceDetector() {
 			t.Errorf("%s: every update allocates at least %d bytes", name, least)
 		}
 	}
+}
+
+// raceDetector reports whether it is on, in which case pools drop their buffers at random.
+func raceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

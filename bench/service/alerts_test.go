@@ -33,7 +33,7 @@ func BenchmarkSubscriptions(b *testing.B) {
 	}
 	random, began := rand.New(rand.NewPCG(1, 0)), time.Now()
 	var group errgroup.Group
-	group.SetLimit(32)
+	group.SetLimit(64)
 	for range *subscriptions {
 		watched := make([]string, 1+random.IntN(5))
 		for i := range watched {

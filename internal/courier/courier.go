@@ -98,10 +98,7 @@ func Run(ctx context.Context, store Store, poster *deliver.Poster, settings Sett
 		Settings: settings, Store: store, alerts: store.bus.Alerts(), poster: poster, crew: newCrew(),
 		routes: map[string][]route{}, lanes: map[string]*lane{},
 	}
-	for err := w.readSubscriptions(ctx); err != nil; err = w.readSubscriptions(ctx) {
-		if !bus.Sleep(ctx, time.Second) {
-			return nil
-		}
+	for err := w.readSubscriptions(ctx); err != nil && bus.Sleep(ctx, time.Second); err = w.readSubscriptions(ctx) {
 		slog.Warn("cannot read the subscriptions; trying again", "error", err)
 	}
 	group, running := errgroup.WithContext(ctx)

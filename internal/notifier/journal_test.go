@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
 	"mirwatch/internal/event"
@@ -74,16 +76,21 @@ func TestRevisionCutShortIsFinishedOnce(t *testing.T) {
 // The first write holds mostly subscriptions that have followed a merge. Decided again from those, they would
 // seem to have watched Glioma all along, and hear of a candidate that already led the list that they did watch.
 func TestMergeCutShortIsDecidedAgain(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it makes a thousand subscriptions")
-	}
 	t.Parallel()
 	l := startLab(t)
 	// hsa-mir-2 leads the list of Brain Lump, and will lead Glioma's once hsa-mir-10 is curated there by the merge.
 	l.Submit(append(instance.Popular("hsa-mir-2", 3, 2), pair("hsa-mir-10", "Brain Lump"))...)
 	witness := l.subscribe(`{"diseases": ["Glioma"], "top": 1}`).ID
+	var writers errgroup.Group
+	writers.SetLimit(100)
 	for range 1010 {
-		l.Subscribe(api.Interest{Diseases: &[]string{"Brain Lump"}, Top: new(1)})
+		writers.Go(func() error {
+			_, err := api.Subscribe.Call(t.Context(), l.Client, api.SubscribeRequest{Interest: api.Interest{Diseases: &[]string{"Brain Lump"}, Top: new(1)}})
+			return err
+		})
+	}
+	if err := writers.Wait(); err != nil {
+		t.Fatal(err)
 	}
 	l.cutShort(t, func() { instance.Call(l.User, api.Alias, api.AliasRequest{From: "Brain Lump", To: "Glioma"}) })
 	l.expect(witness, "entered hsa-mir-2 Glioma")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/subtle"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,10 +14,7 @@ import (
 	"mirwatch/internal/event"
 )
 
-const (
-	confirmationsBucket = "MIRWATCH_CONFIRMATIONS"
-	perWrite            = 50 // subscriptions that fit into one atomic write, even with their longest lists
-)
+const confirmationsBucket = "MIRWATCH_CONFIRMATIONS"
 
 // Bounds on confirmation mails, so that nobody can flood a stranger's mailbox. A count ends a day after its last mail.
 const (
@@ -103,18 +99,12 @@ func (n *notifier) stopMail(ctx context.Context, _ access.Caller, link api.MailL
 // followLink changes the subscriptions that share a key together, so that their alerts go on travelling as one mail.
 func (n *notifier) followLink(ctx context.Context, link api.MailLink, change func(*event.Subscription)) (reply api.MailReply, err error) {
 	err = n.write(ctx, func() error {
-		var changed []event.Subscription
 		for _, s := range n.where(func(s *event.Subscription) bool { return s.Email != "" && sameKey(s.Private.MailKey, link.Key) }) {
 			next := successor(s)
 			if change(&next); next.Email != s.Email || next.EmailConfirmed != s.EmailConfirmed {
-				changed = append(changed, next)
+				n.put(ctx, next)
 			}
 			reply.Subscriptions++
-		}
-		for some := range slices.Chunk(changed, perWrite) {
-			if err := n.put(ctx, some...); err != nil {
-				return err
-			}
 		}
 		return nil
 	})

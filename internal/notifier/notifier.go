@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -40,14 +41,17 @@ type notifier struct {
 	outlets
 	resign context.CancelCauseFunc
 
-	// mu orders all writes to the stream. The book runs ahead of the stream only while mu is held, or after a failed
-	// write, which ends the term.
+	writers atomic.Int32 // that wait for mu
+
+	// mu orders all writes to the stream. The book runs ahead of the stream only by what is pending, while mu is held, or
+	// after a failed write, which ends the term.
 	mu       sync.Mutex
 	book     *alert.Book
 	cursors  map[string]event.Cursor
 	sequence uint64
 	broken   error
 	journal  journalSize
+	pending  *pending
 	advanced chan struct{} // closed and replaced whenever a cursor moves
 }
 
@@ -75,7 +79,7 @@ func Run(ctx context.Context, config Config) error {
 			defer resign(nil)
 			n := &notifier{
 				Config: config, stream: config.Bus.Alerts(), registry: registry, outlets: out, resign: resign,
-				book: alert.NewBook(), cursors: map[string]event.Cursor{}, advanced: make(chan struct{}),
+				book: alert.NewBook(), cursors: map[string]event.Cursor{}, advanced: make(chan struct{}), pending: newPending(),
 			}
 			resign(n.lead(ctx))
 			return context.Cause(ctx)

@@ -63,6 +63,7 @@ func (n *notifier) announce(ctx context.Context, c completed, written map[string
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	n.flush(ctx) // a revision that is cut short must be decided again from what is stored
 	name := c.record.Model
 	r := alert.News{Revision: c.record, Time: c.time}
 	n.Log.View(func(l *ledger.Ledger) { addLogFacts(&r, l, n.cursors[name].Revision) })

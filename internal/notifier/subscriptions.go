@@ -12,11 +12,9 @@ import (
 
 	"mirwatch/internal/access"
 	"mirwatch/internal/api"
-	"mirwatch/internal/bus"
 	"mirwatch/internal/event"
 	"mirwatch/internal/ledger"
 	"mirwatch/internal/replica"
-	"mirwatch/internal/store"
 )
 
 // Quotas on subscriptions. An administrator is bound by the first alone.
@@ -80,7 +78,7 @@ func (n *notifier) edit(ctx context.Context, caller access.Caller, interest api.
 		for {
 			if old, err = find(); errors.Is(err, errUnchanged) {
 				next = old
-				return n.broken
+				return nil
 			} else if err != nil {
 				return err
 			}
@@ -91,6 +89,7 @@ func (n *notifier) edit(ctx context.Context, caller access.Caller, interest api.
 			if min(n.cursors[next.Model].Revision, n.cursors[cmp.Or(old.Model, next.Model)].Revision) >= head || settling.Err() != nil {
 				break
 			}
+			n.flush(ctx) // others may be waiting for this writer to do so
 			n.awaitRevision(settling)
 		}
 		// A new N or model, or the end of a pause, makes today's top N the baseline. A new disease needs none: only what
@@ -101,7 +100,8 @@ func (n *notifier) edit(ctx context.Context, caller access.Caller, interest api.
 		if err := n.applyTargets(ctx, caller, &next, interest); err != nil {
 			return err
 		}
-		return n.put(ctx, next)
+		n.put(ctx, next)
+		return nil
 	})
 	return n.view(next), err
 }
@@ -124,60 +124,10 @@ func (n *notifier) unsubscribe(ctx context.Context, caller access.Caller, r api.
 			return err
 		}
 		deleted.Subscription = event.Subscription{ID: old.ID, Version: old.Version + 1, Owner: old.Owner, Created: old.Created, Top: old.Top, Model: old.Model, Deleted: true}
-		if err := n.put(ctx, deleted.Subscription); err != nil {
-			return err
-		}
-		n.purge(ctx, event.AlertPrefix+old.ID, n.sequence)
+		n.put(ctx, deleted.Subscription)
 		return nil
 	})
 	return deleted, err
-}
-
-// write runs a change of subscriptions under mu, and then notes how far the stream has come, so that a loss is noticed.
-func (n *notifier) write(ctx context.Context, change func() error) error {
-	sequence, err := func() (uint64, error) {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		err := change()
-		return n.sequence, err
-	}()
-	if err != nil {
-		return err
-	}
-	return n.Store.Acknowledge(ctx, store.AlertsStream, sequence)
-}
-
-// put stores subscriptions, which puts them in force. They must fit into one atomic write. The caller holds mu.
-func (n *notifier) put(ctx context.Context, subscriptions ...event.Subscription) error {
-	start, batch := n.sequence+1, bus.Batch{Time: time.Now()}
-	var replaced []string
-	var released []event.Mark
-	for _, next := range subscriptions {
-		bus.Add(&batch, next)
-		old, existed := n.book.Get(next.ID)
-		if existed {
-			replaced = append(replaced, next.Subject())
-		}
-		if released = append(released, n.book.Release(next)...); !n.book.Put(next) {
-			continue
-		}
-		for _, model := range slices.Compact([]string{cmp.Or(old.Model, next.Model), next.Model}) {
-			list := n.book.WatchList(model)
-			bus.Add(&batch, list)
-			replaced = append(replaced, list.Subject())
-		}
-	}
-	if err := n.commit(ctx, batch, released); err != nil {
-		if full := api.AsError(n.Store.Explain(err)); full.Status == http.StatusInsufficientStorage {
-			return full
-		}
-		return api.Errorf(http.StatusServiceUnavailable, "the subscription may not have been stored: %v", err)
-	}
-	subscriptionCount.Set(float64(n.book.Len()))
-	for _, subject := range replaced {
-		n.purge(ctx, subject, start)
-	}
-	return nil
 }
 
 // view is a subscription as its owner may see it.

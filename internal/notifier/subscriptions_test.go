@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"mirwatch/internal/access"
@@ -186,6 +187,33 @@ func TestRetryMakesOneSubscription(t *testing.T) {
 	status, _ := l.Do("POST", "/v1/subscriptions", `{"diseases": ["Gout"]}`, "Idempotency-Key", "k")
 	if again.ID != first.ID || again.Version != 1 || status != http.StatusUnprocessableEntity {
 		t.Errorf("first %+v, again %+v, and status %d for another request with the key", first, again, status)
+	}
+}
+
+// Writers that overlap share a commit, and some are refused or wait for a revision in between.
+func TestConcurrentChangesAreAllStored(t *testing.T) {
+	t.Parallel()
+	l := startLab(t)
+	var writers sync.WaitGroup
+	for i := range 200 {
+		writers.Go(func() {
+			interest := api.Interest{Diseases: &[]string{"Glioma"}, Top: new(i % 4)} // a top of 0 is refused
+			s, err := api.Subscribe.Call(t.Context(), l.Client, api.SubscribeRequest{Interest: interest})
+			if i%4 == 1 {
+				_, err = api.Unsubscribe.Call(t.Context(), l.Client, api.SubscriptionRef{ID: s.ID})
+			}
+			if (err != nil) != (i%4 == 0) {
+				t.Errorf("writer %d: %v", i, err)
+			}
+		})
+		if i%50 == 0 {
+			l.promote(11 + i/50)
+		}
+	}
+	writers.Wait()
+	l.restart(t)
+	if total := instance.Call(l.User, api.ListSubscriptions, api.Page{}).Total; total != 100 {
+		t.Errorf("%d subscriptions are stored, want 100", total)
 	}
 }
 

@@ -140,7 +140,8 @@ func (n *notifier) redeliver(ctx context.Context, caller access.Caller, r api.Su
 		}
 		next := successor(s)
 		next.Private.Redeliveries++
-		return n.put(ctx, next)
+		n.put(ctx, next)
+		return nil
 	})
 	if err != nil {
 		return api.DeliveryList{}, err

@@ -1,0 +1,109 @@
+package notifier
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"mirwatch/internal/api"
+	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
+	"mirwatch/internal/store"
+)
+
+// These keep what is pending within one atomic write, so that a crash cannot leave part of it.
+const (
+	maxPendingMessages = 500
+	maxPendingBytes    = 4 << 20
+)
+
+// pending is the changes of subscriptions that are in the book but not yet in the stream.
+type pending struct {
+	batch      bus.Batch
+	bytes      int
+	marks      []event.Mark
+	watchLists map[string]bool // by model
+	replaced   []string        // subjects whose earlier messages can go
+
+	stored   chan struct{} // closed once the two fields below are set
+	sequence uint64
+	err      error
+}
+
+func newPending() *pending {
+	return &pending{watchLists: map[string]bool{}, stored: make(chan struct{})}
+}
+
+// write runs a change of subscriptions under mu, and waits until it is stored. Writers that queue up share one commit,
+// which the last of them makes.
+func (n *notifier) write(ctx context.Context, change func() error) error {
+	p, err := func() (*pending, error) {
+		n.writers.Add(1)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.writers.Add(-1)
+		defer func() {
+			if n.writers.Load() == 0 {
+				n.flush(ctx)
+			}
+		}()
+		err := change()
+		return n.pending, err
+	}()
+	if err != nil {
+		return err
+	}
+	if <-p.stored; p.err == nil {
+		return n.Store.Acknowledge(ctx, store.AlertsStream, p.sequence) // so that its loss would be noticed
+	}
+	if full := api.AsError(n.Store.Explain(p.err)); full.Status == http.StatusInsufficientStorage {
+		return full
+	}
+	return api.Errorf(http.StatusServiceUnavailable, "the subscription may not have been stored: %v", p.err)
+}
+
+// put takes a subscription into the book. The caller is a change that write runs.
+func (n *notifier) put(ctx context.Context, next event.Subscription) {
+	if len(n.pending.batch.Messages) >= maxPendingMessages || n.pending.bytes >= maxPendingBytes {
+		n.flush(ctx)
+	}
+	p := n.pending
+	p.batch.Time = time.Now()
+	bus.Add(&p.batch, next)
+	p.bytes += len(p.batch.Messages[len(p.batch.Messages)-1].Data)
+	old, existed := n.book.Get(next.ID)
+	if existed {
+		p.replaced = append(p.replaced, next.Subject())
+	}
+	if next.Deleted {
+		p.replaced = append(p.replaced, event.AlertPrefix+next.ID)
+	}
+	if p.marks = append(p.marks, n.book.Release(next)...); n.book.Put(next) {
+		if p.watchLists[next.Model] = true; existed {
+			p.watchLists[old.Model] = true
+		}
+	}
+}
+
+// flush stores what is pending. A failure ends the term, so every later write fails too. The caller holds mu.
+func (n *notifier) flush(ctx context.Context) {
+	p, start := n.pending, n.sequence+1
+	n.pending = newPending()
+	if len(p.batch.Messages) > 0 {
+		for _, model := range slices.Sorted(maps.Keys(p.watchLists)) {
+			list := n.book.WatchList(model)
+			bus.Add(&p.batch, list)
+			p.replaced = append(p.replaced, list.Subject())
+		}
+		if n.commit(ctx, p.batch, p.marks) == nil {
+			subscriptionCount.Set(float64(n.book.Len()))
+			for _, subject := range p.replaced {
+				n.purge(ctx, subject, start)
+			}
+		}
+	}
+	p.sequence, p.err = n.sequence, n.broken
+	close(p.stored)
+}

@@ -20,8 +20,8 @@ const (
 	requestTimeout = 2 * time.Second
 	// patience is how long a call is repeated: long enough for several elections.
 	patience = 30 * time.Second
-	// retryPause is the wait before a failed call is repeated.
-	retryPause = 100 * time.Millisecond
+	// The wait before a failed call is repeated starts short, for a replica that is a moment behind, and then doubles.
+	firstPause, retryPause = time.Millisecond, 100 * time.Millisecond
 )
 
 // ErrDamaged marks stored data that cannot be trusted. A service stops on it instead of retrying.
@@ -113,8 +113,9 @@ func Retry(ctx context.Context, step func(context.Context) error) error {
 
 // persist is Retry for a step that bounds its own time.
 func persist(ctx context.Context, step func() error) error {
-	for deadline := time.Now().Add(patience); ; {
-		if err := step(); !Transient(err) || time.Now().After(deadline) || !Sleep(ctx, retryPause) {
+	deadline := time.Now().Add(patience)
+	for pause := firstPause; ; pause = min(2*pause, retryPause) {
+		if err := step(); !Transient(err) || time.Now().After(deadline) || !Sleep(ctx, pause) {
 			return err
 		}
 	}

@@ -15,8 +15,6 @@ const (
 	liveBuffer = 8192
 	// pollInterval bounds the delay when the newest live message is lost, so that no later one reveals the gap.
 	pollInterval = 500 * time.Millisecond
-	// catchUpPause is the first wait for a replica that lacks what its leader has.
-	catchUpPause = time.Millisecond
 )
 
 // Follow visits every message after a sequence, in order and once, until ctx ends or visit fails. It takes messages as
@@ -61,7 +59,7 @@ func (s Stream) Follow(ctx context.Context, after uint64, visit func(Message) er
 // It never runs ahead of the leader, as a follower can: a stream that ends before what was visited has really shrunk.
 func (s Stream) catchUp(ctx context.Context, after uint64, visit func(Message) error) (uint64, error) {
 	state, err := s.State(ctx)
-	for pause := catchUpPause; err == nil && after < state.LastSeq && pause < pollInterval; {
+	for pause := firstPause; err == nil && after < state.LastSeq && pause < pollInterval; {
 		var page []Message
 		if page, err = s.Page(ctx, ">", after, pageMessages); len(page) == 0 {
 			Sleep(ctx, pause)

@@ -64,18 +64,18 @@ func (l *lease) take(ctx context.Context) error {
 				return err
 			}
 		}
-		current, err := Stream{Name: "KV_" + leaseBucket, bus: l.bus}.Last(ctx, "$KV."+leaseBucket+"."+l.name)
-		if err != nil {
+		current, err := l.bus.BucketStream(leaseBucket).get(ctx, map[string]any{"last_by_subj": "$KV." + leaseBucket + "." + l.name})
+		if errors.Is(err, jetstream.ErrStreamNotFound) { // a single server forgets it in a restart
+			l.bucket = nil
+			return errStale
+		} else if err != nil {
 			return err
 		}
 		if len(current.Data) > 0 && string(current.Data) != l.holder {
 			return errLeaseLost
 		}
 		l.revision = current.Sequence
-		err = l.write(ctx, l.holder)
-		if errors.Is(err, jetstream.ErrNoStreamResponse) && current.Sequence == 0 {
-			l.bucket = nil // a single server forgets it in a restart
-		} else if errors.Is(err, ErrConflict) {
+		if err = l.write(ctx, l.holder); errors.Is(err, ErrConflict) {
 			return errStale
 		}
 		return err

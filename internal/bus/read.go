@@ -38,14 +38,49 @@ func unlessEnough(err error) error {
 	return err
 }
 
-// Last returns the newest message that matches a subject, from the stream's leader. Its Sequence is 0 if there is none.
-func (s Stream) Last(ctx context.Context, subject string) (Message, error) {
-	return s.get(ctx, map[string]any{"last_by_subj": subject})
+// Last returns the newest message that matches a subject. Its Sequence is 0 if there is none.
+func (s Stream) Last(ctx context.Context, subject string) (last Message, err error) {
+	last, err = s.get(ctx, map[string]any{"last_by_subj": subject})
+	if err == nil && s.bus.clustered {
+		err = persist(ctx, func() error { return s.confirmLast(ctx, subject, &last) })
+	}
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return Message{}, nil
+	}
+	return last, err
 }
 
-// At returns the message at a sequence, from the stream's leader. Its Sequence is 0 if there is none.
+// confirmLast brings a message up to date. A leader that wakes from a pause answers until it hears of its successor, and
+// nothing in that answer gives it away. Asked for last messages, however, a replica says how far it has come.
+func (s Stream) confirmLast(ctx context.Context, filter string, last *Message) error {
+	info, err := s.info(ctx, filter)
+	if err != nil || last.Sequence >= info.State.LastSeq {
+		return err
+	}
+	var newest Message
+	for subjects := range slices.Chunk(slices.Collect(maps.Keys(info.State.Subjects)), pageMessages) {
+		found, reached, err := s.direct(ctx, map[string]any{"multi_last": subjects, "seq": last.Sequence})
+		if err != nil {
+			return err
+		}
+		if reached < info.State.LastSeq {
+			return errStale
+		}
+		if n := len(found); n > 0 && found[n-1].Sequence > newest.Sequence {
+			newest = found[n-1]
+		}
+	}
+	*last = newest
+	return nil
+}
+
+// At returns the message at a sequence. Its Sequence is 0 if there is none, or if a deposed leader that lacks it answers.
 func (s Stream) At(ctx context.Context, sequence uint64) (Message, error) {
-	return s.get(ctx, map[string]any{"seq": sequence})
+	m, err := s.get(ctx, map[string]any{"seq": sequence})
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return Message{}, nil
+	}
+	return m, err
 }
 
 // get asks the leader itself, because the client library prefers direct gets, which any replica may answer.
@@ -59,7 +94,7 @@ func (s Stream) get(ctx context.Context, query map[string]any) (found Message, e
 		} `json:"message"`
 	}
 	a, err := ask(ctx, s.bus, "STREAM.MSG.GET."+s.Name, query, askAgain, func(answer) bool { return true })
-	if errors.Is(err, jetstream.ErrMsgNotFound) || errors.Is(err, jetstream.ErrStreamNotFound) {
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return found, nil
 	}
 	found = Message{Sequence: a.Message.Sequence, Subject: a.Message.Subject, Data: a.Message.Data}
@@ -90,26 +125,26 @@ func LastEvent[T event.Payload](ctx context.Context, s Stream, subject string) (
 // Page returns up to limit messages after a sequence that match the filter. It may return fewer than exist.
 func (s Stream) Page(ctx context.Context, filter string, after uint64, limit int) (page []Message, err error) {
 	err = persist(ctx, func() error {
-		page, err = s.direct(ctx, map[string]any{"next_by_subj": filter, "seq": after + 1, "batch": limit, "max_bytes": pageBytes})
+		page, _, err = s.direct(ctx, map[string]any{"next_by_subj": filter, "seq": after + 1, "batch": limit, "max_bytes": pageBytes})
 		return err
 	})
 	return page, err
 }
 
-// direct returns one replica's whole answer to a direct get. The library's reader would pass a lost answer off as an
-// empty one, and has the server deliver each message twice.
-func (s Stream) direct(ctx context.Context, query map[string]any) (all []Message, err error) {
+// direct returns one replica's whole answer to a direct get and, for multi_last, the sequence that it looked up to. The
+// library's reader would pass a lost answer off as an empty one, and has the server deliver each message twice.
+func (s Stream) direct(ctx context.Context, query map[string]any) (all []Message, reached uint64, err error) {
 	request, err := json.Marshal(query)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	inbox, err := s.bus.Conn.SubscribeSync(s.bus.Conn.NewInbox())
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer inbox.Unsubscribe() //nolint:errcheck // fails only on a closed connection
 	if err := s.bus.Conn.PublishRequest("$JS.API.DIRECT.GET."+s.Name, inbox.Subject, request); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -117,25 +152,26 @@ func (s Stream) direct(ctx context.Context, query map[string]any) (all []Message
 	for previous := "0"; ; {
 		m, err := inbox.NextMsgWithContext(ctx)
 		if !stalled.Reset(pageSilence) || errors.Is(err, nats.ErrSlowConsumer) {
-			return nil, nats.ErrTimeout
+			return nil, 0, nats.ErrTimeout
 		} else if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		status := m.Header.Get("Status")
 		switch {
 		case status == "404" && len(all) == 0:
-			return nil, nil
+			return nil, 0, nil
 		case status != "" && status != "204":
-			return nil, fmt.Errorf("%w: %s %s", errStale, status, m.Header.Get("Description"))
+			return nil, 0, fmt.Errorf("%w: %s %s", errStale, status, m.Header.Get("Description"))
 		case m.Header.Get(jetstream.LastSequenceHeader) != previous: // each message names the one before it
-			return nil, errStale
+			return nil, 0, errStale
 		case status == "204":
-			return all, nil
+			reached, _ = strconv.ParseUint(m.Header.Get("Nats-UpTo-Sequence"), 10, 64) // absent from other answers
+			return all, reached, nil
 		}
 		previous = m.Header.Get(jetstream.SequenceHeader)
 		sequence, err := strconv.ParseUint(previous, 10, 64)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		all = append(all, Message{sequence, m.Header.Get(jetstream.SubjectHeader), m.Header, m.Data})
 	}
@@ -188,7 +224,7 @@ func (s Stream) Snapshot(ctx context.Context, filter string, upTo Message) ([]Me
 		wanted := slices.Contains(subjects, upTo.Subject)
 		err := persist(ctx, func() (err error) {
 			// Asking for upTo as well shows whether the replica that answers has come that far.
-			found, err = s.direct(ctx, map[string]any{"multi_last": append(subjects, upTo.Subject), "up_to_seq": upTo.Sequence})
+			found, _, err = s.direct(ctx, map[string]any{"multi_last": append(subjects, upTo.Subject), "up_to_seq": upTo.Sequence})
 			if err == nil && (len(found) == 0 || found[len(found)-1].Sequence != upTo.Sequence) {
 				return errStale
 			}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,7 +33,7 @@ type Proxy struct {
 // link is one connection through the proxy.
 type link struct {
 	process, node net.Conn
-	silent        bool // guarded by the proxy's mu
+	deaf, mute    atomic.Bool // nothing reaches the process; nothing reaches the node
 }
 
 type trap struct {
@@ -67,21 +68,19 @@ func (c *Cluster) NewProxy() *Proxy {
 }
 
 // Cut closes the open connections, whatever is under way on them.
-func (p *Proxy) Cut() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for l := range p.links {
-		l.process.Close()
-		l.node.Close()
-	}
-}
+func (p *Proxy) Cut() { p.each(func(l *link) { l.process.Close(); l.node.Close() }) }
 
 // Silence makes the open connections swallow everything, and tells neither end.
-func (p *Proxy) Silence() {
+func (p *Proxy) Silence() { p.each(func(l *link) { l.deaf.Store(true); l.mute.Store(true) }) }
+
+// Deafen makes the open connections swallow what the nodes send.
+func (p *Proxy) Deafen() { p.each(func(l *link) { l.deaf.Store(true) }) }
+
+func (p *Proxy) each(change func(*link)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for l := range p.links {
-		l.silent = true
+		change(l)
 	}
 }
 
@@ -131,13 +130,13 @@ func (p *Proxy) serve(process net.Conn, address string) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		_, _ = io.Copy(gate{p, l, front}, back)
-		if !p.isSilent(l) {
+		_, _ = io.Copy(gate{&l.deaf, front}, back)
+		if !l.deaf.Load() {
 			process.Close()
 		}
 	}()
-	p.forward(bufio.NewReader(front), bufio.NewWriter(gate{p, l, back}))
-	if p.isSilent(l) {
+	p.forward(bufio.NewReader(front), bufio.NewWriter(gate{&l.mute, back}))
+	if l.mute.Load() {
 		<-ended
 	}
 }
@@ -199,21 +198,14 @@ func (t *trap) hold(to *bufio.Writer) {
 	}
 }
 
-func (p *Proxy) isSilent(l *link) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return l.silent
-}
-
-// gate writes until its link falls silent.
+// gate writes until it is shut.
 type gate struct {
-	proxy *Proxy
-	link  *link
-	to    io.Writer
+	shut *atomic.Bool
+	to   io.Writer
 }
 
 func (g gate) Write(data []byte) (int, error) {
-	if g.proxy.isSilent(g.link) {
+	if g.shut.Load() {
 		return len(data), nil
 	}
 	return g.to.Write(data)

@@ -142,16 +142,12 @@ func TestOutsideServersGetTheirOwnCredentialsOnly(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			outside := must(server.NewServer(&server.Options{
-				Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir(), TLSConfig: c.secure,
-				AlwaysEnableNonce: true, CustomClientAuthentication: admitIf(func(o *server.ClientOpts) bool { return o.Token == "" && c.shows(o) }),
-			}))
-			outside.Start()
-			t.Cleanup(func() { outside.Shutdown(); outside.WaitForShutdown() })
-			instance.Eventually(t, "the server", func() bool { return outside.ReadyForConnections(time.Second) })
-
+			address := outsideServer(t, server.Options{
+				TLSConfig: c.secure, AlwaysEnableNonce: true,
+				CustomClientAuthentication: admitIf(func(o *server.ClientOpts) bool { return o.Token == "" && c.shows(o) }),
+			})
 			machine := programs.NewMachine(t, "MIRWATCH_TOKEN="+secret)
-			flags := append([]string{"--nats", "nats://" + c.userinfo + outside.Addr().String()}, c.flags...)
+			flags := append([]string{"--nats", "nats://" + c.userinfo + address}, c.flags...)
 			running, _ := serve(t, machine, flags...)
 			machine.Output(append([]string{"ingestor", "add", "hsa-mir-21", "Glioma"}, flags...)...)
 			if log := running.Stderr.String(); strings.Contains(log, secret) || strings.Contains(log, password) {
@@ -159,6 +155,32 @@ func TestOutsideServersGetTheirOwnCredentialsOnly(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCommandsUnderAnOutsideServersPermissions(t *testing.T) {
+	t.Parallel()
+	repliesOnly := &server.Permissions{Subscribe: &server.SubjectPermission{Allow: []string{"_INBOX_ana.>"}}}
+	address := outsideServer(t, server.Options{Users: []*server.User{{Username: "services"}, {Username: "ana", Permissions: repliesOnly}}})
+	machine := programs.NewMachine(t, "MIRWATCH_TOKEN=secret", "MIRWATCH_NATS=nats://ana:@"+address, "MIRWATCH_NATS_INBOX=_INBOX_ana")
+	serve(t, machine, "--nats", "nats://services:@"+address, "--nats-inbox", "_INBOX")
+	if p := machine.Run("mirwatch", "status", "--nats-inbox", "_INBOX_bo"); p.ExitCode() != 1 || !strings.Contains(p.Stderr.String(), "--nats-inbox") {
+		t.Errorf("with another's prefix: exit %d: %s", p.ExitCode(), p.Stderr)
+	}
+	machine.Output("notifier", "subscribe", "--all")
+	select {
+	case <-machine.Start("notifier", "watch").Exited():
+		t.Error("watching ends where alerts may only be asked for")
+	case <-time.After(time.Second):
+	}
+}
+
+func outsideServer(t *testing.T, options server.Options) (address string) {
+	options.Host, options.Port, options.NoSigs, options.JetStream, options.StoreDir = "127.0.0.1", server.RANDOM_PORT, true, true, t.TempDir()
+	outside := must(server.NewServer(&options))
+	outside.Start()
+	t.Cleanup(func() { outside.Shutdown(); outside.WaitForShutdown() })
+	instance.Eventually(t, "the server", func() bool { return outside.ReadyForConnections(time.Second) })
+	return outside.Addr().String()
 }
 
 type admitIf func(*server.ClientOpts) bool

@@ -15,6 +15,7 @@ import (
 	"mirwatch/internal/access"
 	"mirwatch/internal/api"
 	"mirwatch/internal/bus"
+	"mirwatch/internal/event"
 	"mirwatch/internal/node"
 )
 
@@ -142,26 +143,33 @@ func connected(cmd *cobra.Command, run func(cmd *cobra.Command, s session, args 
 	var c connection
 	c.register(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := c.locate(node.DataDir.ReadToken); err != nil {
-			return err
-		}
-		ctx, refuse := context.WithCancelCause(cmd.Context())
-		defer refuse(nil)
-		cmd.SetContext(ctx)
-		b, err := bus.Connect(cmd.CommandPath(), c.userOptions(refuse))
-		if errors.Is(err, nats.ErrAuthorization) && c.usesToken() {
-			return fmt.Errorf("%w; set MIRWATCH_TOKEN to a valid token", err)
-		} else if err != nil {
-			return err
-		}
-		defer b.Close()
-		err = run(cmd, session{api.Client{Conn: b.Conn, Token: c.token}, b}, args)
-		if cause := context.Cause(ctx); errors.Is(cause, errRefused) {
-			return cause
-		}
-		return err
+		return c.withBus(cmd, func(ctx context.Context, b *bus.Bus) error {
+			cmd.SetContext(ctx)
+			return run(cmd, session{api.Client{Conn: b.Conn, Token: c.token}, b}, args)
+		})
 	}
 	return cmd
+}
+
+// withBus runs work on a command's connection, and ends it as soon as the server refuses what it needs.
+func (c *connection) withBus(cmd *cobra.Command, work func(context.Context, *bus.Bus) error) error {
+	if err := c.locate(node.DataDir.ReadToken); err != nil {
+		return err
+	}
+	ctx, refuse := context.WithCancelCause(cmd.Context())
+	defer refuse(nil)
+	b, err := bus.Connect(cmd.CommandPath(), c.userOptions(refuse))
+	if errors.Is(err, nats.ErrAuthorization) && c.usesToken() {
+		return fmt.Errorf("%w; set MIRWATCH_TOKEN to a valid token", err)
+	} else if err != nil {
+		return err
+	}
+	defer b.Close()
+	err = work(ctx, b)
+	if cause := context.Cause(ctx); errors.Is(cause, errRefused) {
+		return cause
+	}
+	return err
 }
 
 var errRefused = errors.New("the NATS server refused")
@@ -174,9 +182,13 @@ func (c *connection) userOptions(refuse context.CancelCauseFunc) bus.Options {
 		options.NATS = append(options.NATS, access.Credentials(c.token)...)
 	}
 	options.NATS = append(options.NATS, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-		if errors.Is(err, nats.ErrPermissionViolation) {
+		switch {
+		case strings.Contains(err.Error(), event.AlertPrefix): // alerts are then asked for at intervals
+		case errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), `"_INBOX`):
+			refuse(fmt.Errorf("%w these reply subjects; give this user's own with --nats-inbox (%w)", errRefused, err))
+		case errors.Is(err, nats.ErrPermissionViolation):
 			refuse(fmt.Errorf("%w: this command needs the operator's own credentials (%w)", errRefused, err))
-		} else if errors.Is(err, nats.ErrAuthorization) {
+		case errors.Is(err, nats.ErrAuthorization):
 			refuse(fmt.Errorf("%w to let this command in again; its token may have been revoked", errRefused))
 		}
 	}))

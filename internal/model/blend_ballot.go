@@ -98,9 +98,9 @@ func mulFew(dst *linalg.Dense, a linalg.Sparse, n int, s linalg.Rows) {
 // voters takes vote v for one pair. It returns the curated pairs that vote, with their weights as values.
 func (f *features) voters(v int, disease Disease, mirna int) (voters []Term, expected float64) {
 	vote := f.votes[v]
-	add := func(d, m int, weight float64, neighbour int32) {
+	add := func(d, m int, weight float64) {
 		if weight > 0 {
-			voters = append(voters, Term{d, m, vote.similarity(weight, neighbour), weight})
+			voters = append(voters, Term{d, m, vote.similarity(weight), weight})
 		}
 	}
 	switch {
@@ -114,13 +114,13 @@ func (f *features) voters(v int, disease Disease, mirna int) (voters []Term, exp
 		}
 		expected = f.reach(weights, &f.diseases) * f.mirnas.degree[mirna]
 		for _, d := range f.data.MiRNAs.Profiles[mirna] {
-			add(int(d), mirna, weights[d], d)
+			add(int(d), mirna, weights[d])
 		}
 	default:
 		weights := make([]float64, f.data.MiRNAs.Slots())
 		expected = f.neighbours(vote, mirna, weights) * f.diseases.degree[disease.Slot]
 		for _, m := range f.data.Diseases.Profiles[disease.Slot] {
-			add(disease.Slot, int(m), weights[m], m)
+			add(disease.Slot, int(m), weights[m])
 		}
 	}
 	return voters, expected

@@ -51,6 +51,7 @@ type features struct {
 	words            wordIndex
 	kin              kinIndex
 	supplied         suppliedSimilarity
+	damping          []float64 // by disease: how much it counts in the overlap of two miRNAs
 	dampedSize       []float64 // by miRNA: the sum of its diseases' damping
 	ballot           ballot
 	byPMID           []Record
@@ -58,9 +59,9 @@ type features struct {
 
 // description is the numbers of pairs and the traits of one side, by slot.
 type description struct {
-	degree, damping []float64
-	traits          [traitCount][]float64
-	empty           [traitCount]float64 // the traits of an isolated disease
+	degree []float64
+	traits [traitCount][]float64
+	empty  [traitCount]float64 // the traits of an isolated disease
 }
 
 func newFeatures(data *Data) *features {
@@ -80,13 +81,16 @@ func (f *features) describe(standing []Record) {
 	f.diseases.meet(diseases, &f.mirnas)
 	f.mirnas.meet(mirnas, &f.diseases)
 	f.measureTrends(standing)
-	f.dampedSize = make([]float64, mirnas.Slots())
-	f.data.Similar.MiRNAs.Profiles.MulVec(f.dampedSize, f.diseases.damping)
+	f.damping, f.dampedSize = make([]float64, diseases.Slots()), make([]float64, mirnas.Slots())
+	for d, degree := range f.diseases.degree {
+		f.damping[d] = 1 / math.Sqrt(degree+1)
+	}
+	f.data.Similar.MiRNAs.Profiles.MulVec(f.dampedSize, f.damping)
 }
 
 func (s *description) measure(side *similarity.Side) {
 	n := side.Slots()
-	s.degree, s.damping = make([]float64, n), make([]float64, n)
+	s.degree = make([]float64, n)
 	for t := range s.traits {
 		s.traits[t] = make([]float64, n)
 	}
@@ -94,7 +98,6 @@ func (s *description) measure(side *similarity.Side) {
 	mean := 0.0 // over the pairs, so that weights keep their meaning as the data grows
 	for slot, profile := range side.Profiles {
 		s.degree[slot] = float64(len(profile))
-		s.damping[slot] = 1 / math.Sqrt(s.degree[slot]+1)
 		mean += s.degree[slot] * logSize(s.degree[slot]) / float64(max(side.Pairs(), 1))
 	}
 	describe := func(degree float64) (traits [traitCount]float64) {

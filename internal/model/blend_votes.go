@@ -13,7 +13,7 @@ type vote struct {
 	// weigh writes the weight of each slot as a neighbour of live slot i. dst starts as zeros.
 	weigh func(i int, dst []float64)
 	// similarity undoes what weigh did to a similarity, for explanations.
-	similarity func(weight float64, neighbour int32) float64
+	similarity func(weight float64) float64
 }
 
 // meaningVote is the only vote that an isolated disease has.
@@ -36,7 +36,7 @@ func (f *features) newVotes() []vote {
 		meaningVote: {
 			amongDiseases: true,
 			weigh:         func(d int, dst []float64) { f.weighMeaning(data.Diseases.Names[d], dst) },
-			similarity:    func(weight float64, d int32) float64 { return weight / f.diseases.damping[d] },
+			similarity:    func(weight float64) float64 { return 4 * weight },
 		},
 		{
 			amongDiseases: true,
@@ -44,11 +44,11 @@ func (f *features) newVotes() []vote {
 				data.Similar.Diseases.AddJaccard(dst, d, 1)
 				square(dst)
 			},
-			similarity: func(weight float64, _ int32) float64 { return math.Sqrt(weight) },
+			similarity: func(weight float64) float64 { return math.Sqrt(weight) },
 		},
-		{weigh: f.weighSharedDiseases, similarity: func(weight float64, _ int32) float64 { return math.Sqrt(weight / 2) }},
-		{few: true, weigh: f.weighFamily, similarity: func(float64, int32) float64 { return 1 }},
-		{few: true, weigh: f.weighKin, similarity: func(weight float64, _ int32) float64 { return min(weight/2, 1) }},
+		{weigh: f.weighSharedDiseases, similarity: func(weight float64) float64 { return math.Sqrt(weight / 2) }},
+		{few: true, weigh: f.weighFamily, similarity: func(float64) float64 { return 1 }},
+		{few: true, weigh: f.weighKin, similarity: func(weight float64) float64 { return min(weight/2, 1) }},
 	}
 	if f.supplied.table != nil {
 		votes = append(votes, vote{
@@ -57,7 +57,7 @@ func (f *features) newVotes() []vote {
 				square(dst)
 				square(dst)
 			},
-			similarity: func(weight float64, _ int32) float64 { return math.Sqrt(math.Sqrt(weight)) },
+			similarity: func(weight float64) float64 { return math.Sqrt(math.Sqrt(weight)) },
 		})
 	}
 	return votes
@@ -65,21 +65,18 @@ func (f *features) newVotes() []vote {
 
 func square(x []float64) { linalg.CombineProducts(x, 1, x, x, 0, x, x) }
 
-// weighMeaning weighs diseases by MeSH or, where they say more, by the words of their names. A disease with many
-// miRNAs tells less by each of them.
+// weighMeaning weighs diseases by MeSH or, where they say more, by the words of their names.
 func (f *features) weighMeaning(disease string, dst []float64) {
 	f.data.Similar.AddSemantic(dst, disease, 0.5, 0.5)
 	f.words.raise(dst, disease, 0.7)
-	for d, damping := range f.diseases.damping {
-		dst[d] *= damping
-	}
+	linalg.Scale(dst, 0.25, dst)
 }
 
 // weighSharedDiseases weighs miRNAs by a Jaccard similarity in which a disease with many miRNAs counts for less.
 func (f *features) weighSharedDiseases(m int, dst []float64) {
 	similar := f.data.Similar
 	for _, d := range similar.MiRNAs.Profiles[m] {
-		damping := f.diseases.damping[d]
+		damping := f.damping[d]
 		for _, j := range similar.Diseases.Profiles[d] {
 			dst[j] += damping
 		}

@@ -79,8 +79,13 @@ func (b Baseline) Refit(modelName string, data Dataset) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	command := exec.Command(b.Python, b.Script, "bench", tableFile, "--mesh", treesFile,
+	return b.Time("bench", tableFile, "--mesh", treesFile,
 		"--model", modelName, "--top", strconv.Itoa(replay.Depth), "--runs", strconv.Itoa(b.Runs))
+}
+
+// Time runs the script, and returns the milliseconds that end its output.
+func (b Baseline) Time(args ...string) (float64, error) {
+	command := exec.Command(b.Python, append([]string{"-B", b.Script}, args...)...)
 	// Left to itself, OpenBLAS picks its best kernels and uses every core.
 	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "OPENBLAS_") || strings.HasPrefix(v, "OMP_NUM_THREADS=")

@@ -1,0 +1,116 @@
+// Command accuracy times leave-one-out evaluation, sscmda and blend against NumPy, and prints both sides and their
+// ratios.
+//
+//	go run ./bench/accuracy --python PYTHON --benchmark FOLDER --mesh mtrees.bin hmdd2.tsv hmdd3.tsv
+//
+// FOLDER holds pairs.tsv, disease-similarity-1.tsv, disease-similarity-2.tsv and mirna-similarity.tsv. Run it from the
+// root of the repository.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"mirwatch/bench/internal/dataset"
+	"mirwatch/internal/evaluate"
+	"mirwatch/internal/model"
+	"mirwatch/internal/replay"
+	"mirwatch/internal/table"
+	"mirwatch/internal/testing/resolved"
+)
+
+var (
+	python    = pflag.String("python", "python3", "a Python with NumPy and SciPy")
+	benchmark = pflag.String("benchmark", "", "the folder to run leave-one-out on")
+	every     = pflag.Int("every", 1, "time NumPy on every n-th trial only; ours always runs them all")
+	meshFile  = pflag.String("mesh", "", "MeSH trees for the files")
+	last      = pflag.Int("last", 1000, "how many new pairs to stream through blend and rls")
+)
+
+func main() {
+	pflag.Parse()
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, "data\twork\tNumPy ms\tmirwatch ms\tratio\t")
+	var err error
+	if *benchmark != "" {
+		err = timeLeaveOneOut(out)
+	}
+	for _, path := range pflag.Args() {
+		err = errors.Join(err, timeModels(out, path))
+	}
+	if err := errors.Join(err, out.Flush()); err != nil {
+		fmt.Fprintln(os.Stderr, "accuracy:", err)
+		os.Exit(1)
+	}
+}
+
+func printRow(out io.Writer, path, work string, theirs, ours float64, note string) {
+	fmt.Fprintf(out, "%s\t%s\t%.1f\t%.1f\t%.1f\t%s\n", filepath.Base(path), work, theirs, ours, theirs/ours, note)
+}
+
+func timeLeaveOneOut(out io.Writer) error {
+	evidence, err := resolved.Evidence(filepath.Join(*benchmark, "pairs.tsv"))
+	if err != nil {
+		return err
+	}
+	o := evaluate.Options{Protocol: evaluate.LeaveOneOut, Settings: model.Defaults()}
+	for i := range o.Knowledge.DiseaseSimilarity {
+		file, err := os.Open(filepath.Join(*benchmark, fmt.Sprintf("disease-similarity-%d.tsv", i+1)))
+		if err != nil {
+			return err
+		}
+		o.Knowledge.DiseaseSimilarity[i], err = table.ReadSimilarity(file)
+		if file.Close(); err != nil {
+			return err
+		}
+	}
+	numpy := dataset.Baseline{Python: *python, Script: "bench/evaluate.py"}
+	for _, name := range []string{"rls", "nsim"} {
+		perTrial, err := numpy.Time("loocv", *benchmark, "--model", name, "--every", strconv.Itoa(*every))
+		if err != nil {
+			return err
+		}
+		began := time.Now()
+		results, err := evaluate.Run(context.Background(), []string{name}, evidence, o)
+		if err != nil {
+			return err
+		}
+		r := results[0]
+		printRow(out, *benchmark, name+" leave-one-out", perTrial*float64(r.Trials), time.Since(began).Seconds()*1000,
+			fmt.Sprintf("AUC %.4f, local %.4f", r.AUC, r.LocalAUC))
+	}
+	return nil
+}
+
+func timeModels(out io.Writer, path string) error {
+	data, err := dataset.Load(path, *meshFile, 1)
+	if err != nil {
+		return err
+	}
+	numpy := dataset.Baseline{Python: *python, Script: "bench/reference.py", Runs: 5}
+	refits, ours := map[string]float64{}, map[string]replay.Report{}
+	for _, name := range []string{"sscmda", "rls", "nsim"} {
+		if refits[name], err = numpy.Refit(name, data); err != nil {
+			return err
+		}
+	}
+	for name, pairs := range map[string]int{"sscmda": 10, "blend": *last, "rls": *last} {
+		if ours[name], err = replay.Run(name, model.Defaults(), model.Knowledge{MeSH: data.MeSH}, data.Evidence, pairs, nil); err != nil {
+			return err
+		}
+	}
+	sscmda, blend := ours["sscmda"], ours["blend"]
+	printRow(out, path, "sscmda refit", refits["sscmda"], sscmda.P50MS, fmt.Sprintf("first fit %.1f ms", sscmda.RefitMS))
+	printRow(out, path, "blend update; NumPy: rls + nsim", refits["rls"]+refits["nsim"], blend.MeanMS,
+		fmt.Sprintf("first fit %.0f ms; top-20 entries per pair %.1f, rls %.1f", blend.RefitMS, blend.EntriesPerUpdate, ours["rls"].EntriesPerUpdate))
+	return nil
+}

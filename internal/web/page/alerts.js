@@ -7,10 +7,10 @@ import { h } from "./dom.js";
 import { describe } from "./following.js";
 import { choice, count, duration, empty, footnote, heading, moment, needsRole, panel, paper, tag } from "./parts.js";
 import { diseaseHref, pick } from "./route.js";
-import { FEED_SUBSCRIPTIONS, markAlertsSeen, may, newestAlerts, state } from "./state.js";
+import { ALERTS_KEPT, FEED_SUBSCRIPTIONS, markAlertsSeen, may, newestAlerts, state } from "./state.js";
 
 const KINDS = ["all", "entered", "confirmed", "withdrawn"];
-const SHOWN = 100;
+
 const ACTIONS = new Map(
   Object.entries({
     associations: "added",
@@ -21,8 +21,9 @@ const ACTIONS = new Map(
   }),
 );
 
-/** @type {(cause: Cause) => Child} */
-export const causeLine = ({ action, curator, evidence: [first] = [], added = 0, removed = 0 }) => {
+/** @type {(cause: Cause, about?: Alert) => Child} */
+export const causeLine = ({ action, curator, evidence = [], added = 0, removed = 0 }, about) => {
+  const first = evidence.find((e) => e.mirna === about?.mirna || e.disease === about?.disease) ?? evidence[0];
   const what = `${curator} ${ACTIONS.get(action) ?? action}`;
   if (action === "alias" || action === "vocabulary") return [what];
   if (!first) return [`${curator} changed no evidence`];
@@ -43,7 +44,7 @@ function news(a) {
       `, ${duration(a.lead_seconds ?? 0)} after it was announced`,
     ];
   }
-  const ranks = `rank ${a.previous_rank || "unlisted"} → ${a.rank || "unlisted"}`;
+  const ranks = `rank ${a.previous_rank || "unlisted"} → ${a.rank || "unlisted"}`.replaceAll(" ", "\u00a0");
   return a.kind === "entered"
     ? ` entered the top ${a.top} by ${a.model}: ${ranks}`
     : ` left the top ${a.top} after a retraction: ${ranks}`;
@@ -67,7 +68,7 @@ export function alertList(alerts) {
           ` for ${a.disease}`,
         ),
         news(a),
-        a.kind !== "confirmed" && a.causes[0] && h("small", {}, "After ", causeLine(a.causes[0])),
+        a.kind !== "confirmed" && a.causes[0] && h("small", {}, "After ", causeLine(a.causes[0], a)),
       ),
       h("time", { datetime: a.time }, moment(a.time)),
     ),
@@ -80,12 +81,13 @@ export async function alertsView({ query }) {
   if (!may("subscriber")) return { title: "Alerts", body: needsRole("subscriber", "see your alerts") };
   const only = state.subscriptions.find((s) => s.id === query.subscription);
   const kind = pick(query.kind, KINDS);
-  const alerts = (only ? await newestAlerts(only) : state.alerts).filter((a) => kind === "all" || a.kind === kind);
+  const newest = only ? await newestAlerts(only) : state.alerts;
+  const alerts = newest.filter((a) => kind === "all" || a.kind === kind);
   if (!only && !document.hidden) markAlertsSeen();
   const none =
     state.subscriptions.length > 0
       ? empty(
-          "No alerts yet",
+          newest.length > 0 ? "None of this kind" : "No alerts yet",
           "You will see here when a candidate enters a top list, is confirmed by a paper, or is withdrawn after a retraction.",
         )
       : empty(
@@ -104,7 +106,9 @@ export async function alertsView({ query }) {
       "alerts",
       "Newest first",
       choice("Kind", "kind", KINDS, kind),
-      alerts.length > 0 ? alertList(alerts.slice(0, SHOWN)) : none,
+      alerts.length > 0 ? alertList(alerts.slice(0, ALERTS_KEPT)) : none,
+      newest.length >= ALERTS_KEPT &&
+        footnote(`Drawn from the newest ${ALERTS_KEPT} alerts of each subscription. The API has them all.`),
       crowded && footnote(`This feed holds your newest ${FEED_SUBSCRIPTIONS} subscriptions. Open the others from Following.`),
     ),
   ];

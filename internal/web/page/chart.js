@@ -109,7 +109,7 @@ export function rankChart(history, best, chosen, traced) {
       h("div.axis", {}, ends),
     ),
     footnote(
-      `The last ${count(points.length - 1, "change")} of this list, evenly spaced.`,
+      `${count(points.length - 1, "change")} of this list, evenly spaced, up to the latest.`,
       series.some((s) => s.curated) && " ✓ left it because it was curated.",
       history.earlier === "trimmed" && " Earlier ones are no longer kept.",
     ),

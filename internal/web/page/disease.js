@@ -49,7 +49,7 @@ export async function diseaseView({ id, query }, status) {
   const [evidence, ranking, history, compared] = await Promise.all([
     get(`${base}/evidence`, { limit: Number(query.curated) || 10 }),
     get(`${base}/ranking`, { model, top }),
-    get(`${base}/ranking/history`, { model, top, limit: window }),
+    get(`${base}/ranking/history`, { model, top, limit: window + 1 }),
     Promise.all(others.map((m) => get(`${base}/ranking`, { model: m, top: COMPARED_DEPTH }, COMPARED_PATIENCE_MS))),
   ]);
   if (evidence instanceof ApiError) {
@@ -61,7 +61,7 @@ export async function diseaseView({ id, query }, status) {
   /** @type {[Explanation | ApiError | undefined, RankHistory | ApiError | undefined]} */
   const [explanation, traced] = await Promise.all([
     mirna ? get(pair, { model, top: query.pairs ? 25 : 6 }) : undefined,
-    mirna && !orNothing(history)?.mirnas.includes(mirna) ? get(`${pair}/history`, { model, limit: window }) : undefined,
+    mirna && !orNothing(history)?.mirnas.includes(mirna) ? get(`${pair}/history`, { model, limit: window + 1 }) : undefined,
   ]);
   const chosen = orNothing(explanation)?.mirna ?? "";
   const target = { disease: evidence.disease_id, name: evidence.disease, model, top };

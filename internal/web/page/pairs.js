@@ -24,8 +24,8 @@ import { diseaseHref, mirnaHref, pick } from "./route.js";
 
 export const PAIR_TOPS = [20, 100, 500];
 
-/** @type {(pairs: Pairs) => Child} */
-export function pairTable({ candidates, model }) {
+/** @type {(pairs: Pairs, ofOneMiRNA?: boolean) => Child} */
+export function pairTable({ candidates, model }, ofOneMiRNA = false) {
   if (candidates.length === 0) return empty("No candidates", "There is no pair left to predict.");
   const rows = candidates.map((c, i) =>
     h(
@@ -33,13 +33,13 @@ export function pairTable({ candidates, model }) {
       { "data-key": `${c.disease_id} ${c.mirna}`, "data-slide": true },
       h("td.num.rank", {}, i + 1),
       h("td.grow", {}, h("a", { href: diseaseHref(c.disease_id, { mirna: c.mirna, model }) }, c.disease)),
-      h("td.name", {}, h("a.plain", { href: mirnaHref(c.mirna, { model }) }, c.mirna)),
+      !ofOneMiRNA && h("td.name", {}, h("a.plain", { href: mirnaHref(c.mirna, { model }) }, c.mirna)),
       scoreCell(c.score, candidates[0].score),
       h("td.num.wide", {}, number(c.rank)),
     ),
   );
   return [
-    table(["#.num", "Disease", "miRNA", `Score by ${model}`, "Rank in disease.num wide"], rows),
+    table(["#.num", "Disease", ...(ofOneMiRNA ? [] : ["miRNA"]), `Score by ${model}`, "Rank in disease.num wide"], rows),
     footnote("Open a disease to see why the pair is predicted. Much-studied diseases tend to score higher."),
   ];
 }
@@ -55,7 +55,7 @@ export async function mirnaView({ id, query }, status) {
   const facts = [isSynthetic(mirna) && tag("synthetic"), "The diseases that it is predicted for, and not yet curated for."];
   const body = [
     heading(mirna, facts, choice("Model", "model", models, model), followButton({ mirna, name: mirna, model, top: 20 })),
-    panel("pairs", ["Candidate diseases", tag("predicted")], choice("Top", "top", PAIR_TOPS, top), pairTable(pairs)),
+    panel("pairs", ["Candidate diseases", tag("predicted")], choice("Top", "top", PAIR_TOPS, top), pairTable(pairs, true)),
   ];
   return { title: mirna, body };
 }

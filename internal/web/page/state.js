@@ -5,7 +5,7 @@ import { ApiError, get, orNothing, path, token } from "./api.js";
 
 /** The feed merges this many subscriptions, the newest. Each of the others has a feed of its own. */
 export const FEED_SUBSCRIPTIONS = 25;
-const ALERTS_KEPT = 100;
+export const ALERTS_KEPT = 100;
 const ROLES = ["reader", "subscriber", "curator", "administrator"];
 
 export const state = {

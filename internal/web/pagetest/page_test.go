@@ -72,7 +72,7 @@ func TestFollowSubmitAndSeeItMoveWithoutAReload(t *testing.T) {
 	after := top(in, "nsim")
 	b.see(ranked, strings.Join(after, "\n"))
 	b.see("#ranking .move.up", "▲")
-	b.see("#history", "The last 1 change")
+	b.see("#history", "1 change of this list")
 	alerts := in.Alerts(instance.Call(in.User, api.ListSubscriptions, api.Page{}).Subscriptions[0].ID)
 	entered := alerts[0].MiRNA
 	b.see("#alerts", entered+" for "+disease+" entered the top 20")

@@ -212,9 +212,6 @@ func (w writer) copyStream(ctx context.Context, name string) (Stream, error) {
 	if err != nil {
 		return s, err
 	}
-	if name == store.LogStream && s.State.Msgs != s.State.LastSeq {
-		return s, store.Damaged(name, "should hold %d records but holds %d", s.State.LastSeq, s.State.Msgs)
-	}
 	// The server leaves out, without a word, both what is purged meanwhile and what it cannot read.
 	copied, err := countMessages(whole(w.spool), s.State.Msgs)
 	if err != nil || copied == s.State.Msgs {

@@ -114,13 +114,27 @@ func upload(ctx context.Context, b *bus.Bus, s Stream, snapshot io.Reader) error
 	if err != nil {
 		return err
 	}
-	for chunk := make([]byte, chunkBytes); ; {
-		n, err := io.ReadFull(snapshot, chunk)
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return err
-		}
-		if _, err := ask(ctx, b, a.DeliverSubject, chunk[:n]); err != nil || n == 0 { // an empty chunk ends it
-			return err
-		}
+	send := sender(func(chunk []byte) error {
+		_, err := ask(ctx, b, a.DeliverSubject, chunk)
+		return err
+	})
+	// The server gives up if it spends 5 seconds on one compressed block, as it would on a slow disk with its own of 1 MiB.
+	blocks := s2.NewWriter(send, s2.WriterBlockSize(chunkBytes), s2.WriterConcurrency(1))
+	if _, err := io.Copy(blocks, s2.NewReader(snapshot)); err != nil {
+		return err
 	}
+	if err := blocks.Close(); err != nil {
+		return err
+	}
+	return send(nil) // an empty chunk ends the transfer
+}
+
+// sender passes each write on as one chunk.
+type sender func(chunk []byte) error
+
+func (send sender) Write(chunk []byte) (int, error) {
+	if len(chunk) == 0 {
+		return 0, nil
+	}
+	return len(chunk), send(chunk)
 }

@@ -26,7 +26,7 @@ type Embedded struct {
 
 // Embed starts a server that syncs every write to dir and admits the connections that auth accepts, over TLS
 // unless secure is nil. The caller must hold a lock on dir: the server takes none.
-func Embed(dir, listen string, auth server.Authentication, secure *tls.Config) (*Embedded, error) {
+func Embed(dir, listen string, auth server.Authentication, secure *tls.Config, adjustments ...func(*server.Options)) (*Embedded, error) {
 	host, portText, err := net.SplitHostPort(listen)
 	if err != nil {
 		return nil, fmt.Errorf("NATS listen address: %w", err)
@@ -38,11 +38,15 @@ func Embed(dir, listen string, auth server.Authentication, secure *tls.Config) (
 	if port == 0 {
 		port = server.RANDOM_PORT
 	}
-	s, err := server.NewServer(&server.Options{
+	options := &server.Options{
 		ServerName: "mirwatch", Host: host, Port: port, NoSigs: true,
 		JetStream: true, StoreDir: dir, SyncAlways: true, JetStreamMaxStore: maxStore,
 		CustomClientAuthentication: auth, TLSConfig: secure,
-	})
+	}
+	for _, adjust := range adjustments {
+		adjust(options)
+	}
+	s, err := server.NewServer(options)
 	if err != nil {
 		return nil, err
 	}

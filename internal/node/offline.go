@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
 	"mirwatch/internal/access"
@@ -61,12 +62,14 @@ func (d DataDir) Fill(ctx context.Context, fill func(context.Context, *bus.Bus) 
 		return err
 	}
 	gate := &access.Gate{AdminToken: rand.Text()}
-	embedded, err := bus.Embed(dir.Staging(), privateAddress, gate, nil)
+	syncAtCommit := func(o *server.Options) { o.SyncAlways = false }
+	embedded, err := bus.Embed(dir.Staging(), privateAddress, gate, nil, syncAtCommit)
 	if err != nil {
 		return err
 	}
 	err = lend(ctx, embedded, gate, fill)
-	if embedded.Close(); err != nil {
+	embedded.Close()
+	if err := cmp.Or(err, context.Cause(embedded.Writable)); err != nil {
 		return err
 	}
 	return dir.Commit()

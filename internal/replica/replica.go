@@ -66,9 +66,6 @@ func Open(ctx context.Context, b *bus.Bus) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	if state.Msgs != state.LastSeq {
-		return nil, bus.Damaged("the log should hold %d records but holds %d", state.LastSeq, state.Msgs)
-	}
 	if err := r.readTo(ctx, state.LastSeq); err != nil {
 		return nil, err
 	}

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -25,7 +27,7 @@ func Check(ctx context.Context, b *bus.Bus) (Manifest, []*jetstream.StreamInfo, 
 		if err != nil {
 			return m, nil, err
 		}
-		if err = m.compare(lastSequences(streams)); err == nil {
+		if err = cmp.Or(m.compare(lastSequences(streams)), checkGaps(streams)); err == nil {
 			err = checkAnnounced(ctx, b)
 		}
 		doubtful := errors.Is(err, bus.ErrDamaged) && b.Conn.ConnectedClusterName() != "" && time.Since(start) < clusterDoubt
@@ -36,6 +38,22 @@ func Check(ctx context.Context, b *bus.Bus) (Manifest, []*jetstream.StreamInfo, 
 			return m, nil, ctx.Err()
 		}
 	}
+}
+
+// checkGaps finds messages lost from the log, which drops none, or from among rankings, which drop only their oldest.
+func checkGaps(streams []*jetstream.StreamInfo) error {
+	for _, s := range streams {
+		name, first := s.Config.Name, max(s.State.FirstSeq, 1)
+		if name == LogStream {
+			first = 1
+		} else if !strings.HasPrefix(name, RankingsPrefix) {
+			continue
+		}
+		if stated := s.State.LastSeq + 1 - first; s.State.Msgs != stated {
+			return Damaged(name, "should hold %d messages but holds %d", stated, s.State.Msgs)
+		}
+	}
+	return nil
 }
 
 // checkAnnounced finds rankings that end before what the notifier has announced from them. Scoring those revisions again,

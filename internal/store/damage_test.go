@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +23,7 @@ import (
 	"mirwatch/internal/bus"
 	"mirwatch/internal/event"
 	"mirwatch/internal/ledger"
+	"mirwatch/internal/model"
 	"mirwatch/internal/node"
 	"mirwatch/internal/replica"
 	"mirwatch/internal/store"
@@ -296,4 +299,41 @@ func TestAnIngestorNeverChainsOntoALogThatWasSwappedUnderIt(t *testing.T) {
 	if !errors.Is(err, bus.ErrDamaged) {
 		t.Errorf("the append gave %v", err)
 	}
+}
+
+// The checks must never mistake a crash for damage, whatever the server was writing, purging or compacting.
+func TestKillsAmidPurgesAreNoDamage(t *testing.T) {
+	data, r := t.TempDir(), rand.New(rand.NewPCG(3, 4))
+	var revision, version atomic.Int64
+	for round := range 2 * *trials {
+		s := programs.NewMachine(t).Serve(data, "--models", "nsim", "--history", "1")
+		subscription := instance.Call(s.User, api.Subscribe, api.SubscribeRequest{Retry: api.Retry{Key: "one"}, Interest: api.Interest{All: new(true)}})
+		if got := s.CaughtUp().Revision; int64(got) < revision.Load() || int64(subscription.Version) < version.Load() {
+			t.Fatalf("revision %d and version %d, after %d and %d were acknowledged", got, subscription.Version, revision.Load(), version.Load())
+		}
+		ctx, cancel := context.WithCancel(t.Context())
+		var writers sync.WaitGroup
+		writers.Go(func() {
+			for n := round * 1000; ctx.Err() == nil; n++ {
+				e := model.Evidence{Disease: stored.Evidence[n%200].Disease, MiRNA: fmt.Sprint("hsa-mir-", n+1)}
+				if receipt, err := api.Submit.Call(ctx, s.Client, api.Submission{Associations: instance.Rows(e, stored.Evidence[n%260])}); err == nil {
+					revision.Store(int64(receipt.Revision))
+				}
+			}
+		})
+		writers.Go(func() {
+			for n := 0; ctx.Err() == nil; n++ {
+				change := api.ChangeRequest{SubscriptionRef: api.SubscriptionRef{ID: subscription.ID}, Interest: api.Interest{Name: new(fmt.Sprint(n))}}
+				if changed, err := api.Change.Call(ctx, s.Client, change); err == nil {
+					version.Store(int64(changed.Version))
+				}
+			}
+		})
+		time.Sleep(time.Duration(r.IntN(400)) * time.Millisecond)
+		s.Process.Kill()
+		cancel()
+		writers.Wait()
+		s.Bus.Close()
+	}
+	must(t, stored.Try(t, data, "", func(*instance.User) {}))
 }

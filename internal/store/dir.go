@@ -37,8 +37,22 @@ func (d Dir) Stage() error {
 	return errors.Join(SyncDir(string(d)), os.RemoveAll(filepath.Join(d.Staging(), "jetstream")))
 }
 
-// Commit puts the restored store in the place of an empty one.
+// Commit syncs the restored store, and puts it in the place of an empty one.
 func (d Dir) Commit() error {
+	err := filepath.WalkDir(d.Staging(), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			err = SyncDir(path)
+		} else if err == nil {
+			err = syncFile(path, os.O_RDWR)
+		}
+		if errors.Is(err, fs.ErrNotExist) { // the server deletes purged files in the background
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	if err := os.Remove(d.NATS()); err != nil {
 		return err
 	}
@@ -220,10 +234,14 @@ func SyncDir(path string) error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	dir, err := os.Open(path)
+	return syncFile(path, os.O_RDONLY)
+}
+
+func syncFile(path string, mode int) error {
+	file, err := os.OpenFile(path, mode, 0)
 	if err != nil {
 		return err
 	}
-	defer dir.Close()
-	return dir.Sync()
+	defer file.Close()
+	return file.Sync()
 }

@@ -108,10 +108,10 @@ func Run(ctx context.Context, store Store, poster *deliver.Poster, settings Sett
 	w.mu.Lock()
 	w.stopped = true
 	w.mu.Unlock()
-	if w.busy.Wait(); ctx.Err() != nil {
-		return nil
+	if w.busy.Wait(); ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 func (w *worker) readSubscriptions(ctx context.Context) error {

@@ -54,19 +54,7 @@ func (c *connection) withStore(cmd *cobra.Command, work storeWork) error {
 			return err
 		}
 	}
-	return c.withServer(cmd, work)
-}
-
-func (c *connection) withServer(cmd *cobra.Command, work storeWork) error {
-	if err := c.locate(node.DataDir.ReadToken); err != nil {
-		return err
-	}
-	b, err := bus.Connect(cmd.CommandPath(), c.options())
-	if err != nil {
-		return err
-	}
-	defer b.Close()
-	return work(cmd.Context(), b)
+	return c.withBus(cmd, work)
 }
 
 func restoreCommand() *cobra.Command {
@@ -102,7 +90,7 @@ func restoreCommand() *cobra.Command {
 // fill runs work on the store that the flags name, and returns what the operator does next.
 func (c *connection) fill(cmd *cobra.Command, work storeWork) (next string, err error) {
 	if c.url != "" {
-		return "start the services.", c.withServer(cmd, work)
+		return "start the services.", c.withBus(cmd, work)
 	}
 	dir, err := c.dataDir(node.DefaultDataDir)
 	if err != nil {
@@ -145,7 +133,7 @@ func resetCommand() *cobra.Command {
 
 func (c *connection) withStoppedStore(cmd *cobra.Command, setAside []string, work storeWork) (aside string, err error) {
 	if c.url != "" {
-		return "", c.withServer(cmd, work)
+		return "", c.withBus(cmd, work)
 	}
 	dir, err := c.dataDir(node.DefaultDataDir)
 	if err != nil {

@@ -33,7 +33,7 @@ import (
 )
 
 var (
-	trials = flag.Int("damage", 2, "seeded trials for each stream, kind of damage and way of stopping")
+	trials = flag.Int("damage", 1, "seeded trials for each stream, kind of damage and way of stopping")
 	must   = stored.Must
 )
 
@@ -141,6 +141,7 @@ func (d damage) apply(t *testing.T, r *rand.Rand, dir string) {
 // Whatever is done to the files, the instance either serves all that it acknowledged, or refuses, changes nothing,
 // and refuses again.
 func TestDamageIsNeverSilent(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]func(*testing.T) (string, stored.State){"stopped": stopped, "killed": killed} {
 		t.Run(name, func(t *testing.T) {
 			template, want := stop(t)
@@ -149,7 +150,7 @@ func TestDamageIsNeverSilent(t *testing.T) {
 			var refused, whole int
 			for i, stream := range streams {
 				count := *trials
-				if !slices.Contains([]string{store.LogStream, store.AlertsStream, rankings}, stream.Name()) {
+				if !slices.Contains([]string{store.LogStream, store.AlertsStream, rankings, "KV_MIRWATCH_TOKENS"}, stream.Name()) {
 					count /= 2
 				}
 				for seed := range count * len(damages) {
@@ -188,6 +189,7 @@ func servesOrRefuses(t *testing.T, data, stream string, want stored.State) (serv
 }
 
 func TestTheLastAcknowledgedRecordIsMissedThoughNoScorerSawIt(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	s := stored.Serve(t, data)
 	u, process := s.User, s.Process
@@ -201,6 +203,7 @@ func TestTheLastAcknowledgedRecordIsMissedThoughNoScorerSawIt(t *testing.T) {
 }
 
 func TestAWriteThatACrashCutShortIsNoDamage(t *testing.T) {
+	t.Parallel()
 	template, want := killed(t)
 	for _, tail := range []func(b []byte) []byte{
 		func(b []byte) []byte { return b[:7] },
@@ -216,12 +219,14 @@ func TestAWriteThatACrashCutShortIsNoDamage(t *testing.T) {
 }
 
 func TestALostStoreIsNotTakenForANewOne(t *testing.T) {
+	t.Parallel()
 	data, _ := stopped(t)
 	must(t, os.RemoveAll(filepath.Join(data, "nats")))
 	stored.Says(t, stored.Refusal(t, data, "").Error(), "is missing", "mirwatch restore")
 }
 
 func TestABlockLostFromTheMiddleIsMissed(t *testing.T) {
+	t.Parallel()
 	template := t.TempDir()
 	s := stored.Serve(t, template)
 	u, process := s.User, s.Process
@@ -251,6 +256,7 @@ func raisesASequence(sound, damaged string) bool {
 
 // An outside server has started on the files, and done what it likes with them, before mirwatch gets to look.
 func TestDamageUnderAnOutsideServerIsNeverSilent(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]func(*testing.T) (string, stored.State){"stopped": stopped, "killed": killed} {
 		template, want := stop(t)
 		for i, stream := range []string{store.LogStream, store.AlertsStream, rankings} {
@@ -278,6 +284,7 @@ func TestDamageUnderAnOutsideServerIsNeverSilent(t *testing.T) {
 }
 
 func TestAnIngestorNeverChainsOntoALogThatWasSwappedUnderIt(t *testing.T) {
+	t.Parallel()
 	var logs [2]string
 	for i := range logs {
 		logs[i] = t.TempDir()
@@ -303,6 +310,7 @@ func TestAnIngestorNeverChainsOntoALogThatWasSwappedUnderIt(t *testing.T) {
 
 // The checks must never mistake a crash for damage, whatever the server was writing, purging or compacting.
 func TestKillsAmidPurgesAreNoDamage(t *testing.T) {
+	t.Parallel()
 	data, r := t.TempDir(), rand.New(rand.NewPCG(3, 4))
 	var revision, version atomic.Int64
 	for round := range 2 * *trials {

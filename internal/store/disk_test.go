@@ -33,6 +33,7 @@ func post(u *instance.User, number, rows int) (status int, reply []byte) {
 }
 
 func TestALowDiskRefusesWritesWhileReadsGoOn(t *testing.T) {
+	t.Parallel()
 	disk := stored.SmallDisk(t, 16<<20)
 	data := filepath.Join(disk, "data")
 	s := stored.Serve(t, data)
@@ -68,6 +69,7 @@ func TestALowDiskRefusesWritesWhileReadsGoOn(t *testing.T) {
 
 // With no reserve the disk really fills under the server: in one write, in a batch or its staging, or under the scorer.
 func TestAFullDiskLosesNothingAndServiceResumes(t *testing.T) {
+	t.Parallel()
 	cases := []struct {
 		rows  int
 		leave int64
@@ -119,6 +121,7 @@ func TestAFullDiskLosesNothingAndServiceResumes(t *testing.T) {
 }
 
 func TestAStartOnAFullDiskSaysSoAndHarmsNothing(t *testing.T) {
+	t.Parallel()
 	template, want := killed(t)
 	disk := stored.SmallDisk(t, 8<<20)
 	must(t, os.CopyFS(disk, os.DirFS(template)))
@@ -131,6 +134,7 @@ func TestAStartOnAFullDiskSaysSoAndHarmsNothing(t *testing.T) {
 }
 
 func TestAnOutsideServersLimitIs507(t *testing.T) {
+	t.Parallel()
 	url, _ := stored.Outside(t, t.TempDir(), func(o *server.Options) { o.JetStreamMaxStore, o.JetStreamMaxMemory = 1<<20, 1<<20 })
 	in := instance.Start(t, stored.On(url))
 	for number := range 10 {

@@ -21,6 +21,7 @@ func spoil(t *testing.T, data, stream string) {
 }
 
 func TestRebuiltRankingsAnnounceNothingAgainAndGoOn(t *testing.T) {
+	t.Parallel()
 	template, want := stopped(t)
 	next := func(u *instance.User) stored.State {
 		stored.Same(t, "the state", stored.Read(u), want)
@@ -51,6 +52,7 @@ func TestRebuiltRankingsAnnounceNothingAgainAndGoOn(t *testing.T) {
 }
 
 func TestResetLosesNothingUnasked(t *testing.T) {
+	t.Parallel()
 	data, want := stopped(t)
 	spoil(t, data, store.AlertsStream)
 	spoil(t, data, store.ManifestStream)
@@ -79,6 +81,7 @@ func TestResetLosesNothingUnasked(t *testing.T) {
 }
 
 func TestAStreamThatVanishesStopsTheRunningServices(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	s := stored.Serve(t, data)
 	u, process := s.User, s.Process
@@ -97,6 +100,7 @@ func TestAStreamThatVanishesStopsTheRunningServices(t *testing.T) {
 }
 
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
+	t.Parallel()
 	data, _ := stopped(t)
 	noted := stored.Copy(t, data)
 	must(t, os.WriteFile(filepath.Join(noted, "format"), []byte("2\n"), 0o600))

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 
+	"mirwatch/internal/linalg"
 	"mirwatch/internal/model"
 	"mirwatch/internal/ranking"
 )
@@ -34,16 +36,17 @@ var aside = math.Inf(-1)
 
 // grid gives the scores of a trial's candidates.
 type grid struct {
-	data   *model.Data
-	barred []int // the miRNA slots that are no disease's candidates
-	row    []float64
+	data     *model.Data
+	barred   []int  // the miRNA slots that are no disease's candidates
+	isBarred []bool // by slot
+	row      []float64
 }
 
 func newGrid(data *model.Data) grid {
-	g := grid{data: data, row: make([]float64, data.MiRNAs.Slots())}
+	g := grid{data: data, isBarred: make([]bool, data.MiRNAs.Slots()), row: make([]float64, data.MiRNAs.Slots())}
 	for m, live := range data.MiRNAs.Live {
 		if excluded := data.Knowledge.Excluded; !live || excluded != nil && excluded(data.MiRNAs.Names[m]) {
-			g.barred = append(g.barred, m)
+			g.barred, g.isBarred[m] = append(g.barred, m), true
 		}
 	}
 	return g
@@ -65,7 +68,7 @@ func (g grid) candidates(m model.Model, d int) []float64 {
 func (g grid) unknown(d int, hidden []int) int {
 	n := len(g.row) - len(g.barred) - len(hidden)
 	for _, m := range g.data.Diseases.Profiles[d] {
-		if _, barred := slices.BinarySearch(g.barred, int(m)); !barred {
+		if !g.isBarred[m] {
 			n--
 		}
 	}
@@ -78,7 +81,7 @@ func (t trial) hiddenCells(g grid) map[int][]int {
 	for _, e := range t.hidden {
 		d, diseaseKnown := t.data.Diseases.Find(e.Disease)
 		m, mirnaKnown := t.data.MiRNAs.Find(e.MiRNA)
-		if _, barred := slices.BinarySearch(g.barred, m); diseaseKnown && mirnaKnown && !barred {
+		if diseaseKnown && mirnaKnown && !g.isBarred[m] {
 			cells[d] = append(cells[d], m)
 		}
 	}
@@ -141,6 +144,7 @@ type tally struct {
 	edges  []float64 // of the ties around the finds' scores, ascending
 	counts []int     // of the scores from each edge up: to the next edge, and after close without limit
 	total  int
+	marks  []uint32 // scratch
 }
 
 func newTally(finds []find) *tally {
@@ -159,13 +163,14 @@ func (t *tally) add(scores []float64, hidden []int, unknown int) {
 	}
 	t.total += unknown
 	last := len(t.edges) - 1
-	lowest, highest := t.edges[0], t.edges[last]
-	for _, score := range scores {
-		switch {
-		case score < lowest:
-		case score >= highest:
-			t.counts[last]++
-		default:
+	t.marks = slices.Grow(t.marks[:0], 2*len(scores)/linalg.Block)[:2*len(scores)/linalg.Block]
+	reachFirst, reachLast := t.marks[:len(t.marks)/2], t.marks[len(t.marks)/2:]
+	linalg.AtLeast(reachFirst, scores, t.edges[0])
+	linalg.AtLeast(reachLast, scores, t.edges[last])
+	for block, above := range reachLast {
+		t.counts[last] += bits.OnesCount32(above)
+		for between := reachFirst[block] &^ above; between != 0; between &= between - 1 {
+			score := scores[block*linalg.Block+bits.TrailingZeros32(between)]
 			t.counts[sort.Search(last, func(i int) bool { return t.edges[i] > score })-1]++
 		}
 	}

@@ -214,3 +214,19 @@ func TestPaperModelsOnHMDD2(t *testing.T) {
 	}
 	sameRankings(t, boardOf(t, "sscmda", k, shuffled(evidence)), boardOf(t, "sscmda", k, evidence))
 }
+
+func TestModelsCopeWithOddShapes(t *testing.T) {
+	for _, shape := range [][4]int{{1, 1, 1, 1}, {1, 300, 300, 300}, {200, 1, 200, 900}, {20, 20, 400, 800}, {30, 30, 899, 900}, {90, 90, 90, 90}} {
+		dated, mesh := synthetic.Generate(1, shape[0], shape[1], shape[2], shape[3])
+		for _, evidence := range [][]model.Evidence{dated, withoutPMIDs(dated)} {
+			for _, name := range refitting {
+				board := boardOf(t, name, model.Knowledge{MeSH: mesh}, evidence)
+				for _, disease := range board.Diseases() {
+					if e, _ := board.Explain(disease, evidence[0].MiRNA); math.IsNaN(e.Other) || math.IsInf(e.Other, 0) {
+						t.Fatalf("%s, %v, %s: got %+v", name, shape, disease, e)
+					}
+				}
+			}
+		}
+	}
+}

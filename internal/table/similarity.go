@@ -20,7 +20,7 @@ const (
 	roundingError = 1e-4
 )
 
-var errNoMatrix = errors.New("no similarity matrix found: its first row and its first column must hold the same names")
+var errNoMatrix = errors.New("no similarity matrix found: its first row and its first column must hold the same names, and all other cells numbers")
 
 // ReadSimilarity reads a square matrix of values from 0 to 1, with names in its first row and column, from TSV, CSV
 // or xlsx. An empty cell or NA has no value, and one triangle is enough. A name that occurs twice is averaged.
@@ -74,7 +74,7 @@ type matrix struct {
 	values     [][]float64
 }
 
-func labelKey(label string) string { return strings.ToLower(strings.TrimSpace(label)) }
+func labelKey(label string) string { return strings.ToLower(strings.Join(strings.Fields(label), " ")) }
 
 // findMatrix looks for the first record that names the row below it.
 func findMatrix(records iter.Seq[record]) *matrix {

@@ -108,7 +108,8 @@ func (n *node) start() (err error) {
 		n.HTTP = n.Web.Listener.Addr().String() // a restart keeps the port
 		instance.HTTP = n.Web.URL()
 	}
-	if n.Notifier != nil && n.Notifier.PublicURL == "" {
+	// An address that stands for all interfaces would make links that lead nowhere.
+	if n.Notifier != nil && n.Notifier.PublicURL == "" && n.Web != nil && !n.Web.Listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
 		n.Notifier.PublicURL = instance.HTTP
 	}
 	control, err := n.dial("log")

@@ -32,6 +32,7 @@ func scorerPart(cmd *cobra.Command) func(*node.Config) error {
 			return usagef("serve at least one model, with at least 1 MiB of history")
 		}
 		config.Scorer = &scorer.Config{Models: slices.Compact(slices.Sorted(slices.Values(*models))), Settings: m.settings, History: *history << 20}
+		tuneRuntime(len(config.Scorer.Models))
 		if err = m.check(*models...); err == nil {
 			config.Scorer.Supplied, config.Scorer.SuppliedHash, err = m.supplied(cmd)
 		}

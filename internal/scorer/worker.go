@@ -26,6 +26,14 @@ const (
 	cachedReads  = 2048
 )
 
+// The log is in a burst while it gains burstRecords in each burstWindow.
+const (
+	burstRecords = 8
+	burstWindow  = 25 * time.Millisecond
+	restPerWork  = 10
+	longestRest  = time.Second
+)
+
 // worker scores one model for as long as its process leads it.
 type worker struct {
 	*scorer
@@ -121,15 +129,22 @@ func (w *worker) refit(ctx context.Context, revision uint64) (err error) {
 	if w.board, err = ranking.NewBoard(w.model, w.Settings, s.knowledge, event.Depth); err != nil {
 		return err
 	}
-	refits.WithLabelValues(w.model).Inc()
 	w.track = newTracker(s.evidence, s.knowledge)
-	_, w.failure = w.board.Update(s.evidence)
+	w.update(s.evidence)
 	for _, disease := range w.board.Diseases() {
 		w.board.Restore(disease, nil, false) // unless its list is published, it is all new
 	}
 	w.lists.restore(w.board, event.Depth)
 	w.revision.Store(revision)
 	return nil
+}
+
+// update applies changes to the board, and notes whether the model could be fitted.
+func (w *worker) update(changes []model.Change) (diffs []ranking.Diff) {
+	before := w.board.Refits()
+	diffs, w.failure = w.board.Update(changes)
+	refits.WithLabelValues(w.model).Add(float64(w.board.Refits() - before))
+	return diffs
 }
 
 // outdatesKnowledge reports whether a commit may change how names meet MeSH or the labels of a supplied matrix.
@@ -148,14 +163,28 @@ func (w *worker) follow(ctx context.Context) error {
 			}
 			continue
 		}
+		start := time.Now()
 		if err := w.advance(ctx, w.Log, nil); err != nil {
 			return err
 		}
 		if err := w.trim(ctx); err != nil {
 			return err
 		}
+		w.giveWay(ctx, head, time.Since(start))
 	}
 	return nil
+}
+
+// giveWay rests while a burst lasts. Revisions back to back would take the cores and the disk from those who wait for
+// receipts, and publish lists that are out of date at once.
+func (w *worker) giveWay(ctx context.Context, scored uint64, took time.Duration) {
+	for until := time.Now().Add(min(restPerWork*took, longestRest)); time.Now().Before(until); {
+		head, _ := w.Log.Revision()
+		if head < scored+burstRecords || !bus.Sleep(ctx, burstWindow) {
+			return
+		}
+		scored = head
+	}
 }
 
 // advance scores and publishes the next revision of a log: a new one, or the one that an earlier leader has begun.
@@ -230,7 +259,6 @@ func (w *worker) score(s step, begun *event.Revision) (batch bus.Batch, listed [
 		if w.board, err = ranking.NewBoard(w.model, w.Settings, s.knowledge, event.Depth); err != nil {
 			return batch, nil, err
 		}
-		refits.WithLabelValues(w.model).Inc()
 		w.Log.View(func(l *ledger.Ledger) { w.lists.rename(l, renames, record.Revision) })
 		w.lists.restore(w.board, event.Depth)
 		w.track = newTracker(s.evidence, s.knowledge)
@@ -240,8 +268,7 @@ func (w *worker) score(s step, begun *event.Revision) (batch bus.Batch, listed [
 		}
 	}
 	w.board.Watch(w.watchList.names)
-	var diffs []ranking.Diff
-	if diffs, w.failure = w.board.Update(s.evidence); w.failure != nil {
+	if diffs := w.update(s.evidence); w.failure != nil {
 		record.Failed = w.failure.Error()
 		slog.Error("the model cannot be fitted; its lists stay as they were", "model", w.model, "revision", record.Revision, "error", w.failure)
 	} else {

@@ -16,10 +16,14 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"mirwatch/internal/access"
 	"mirwatch/internal/api"
+	"mirwatch/internal/deliver"
+	"mirwatch/internal/node"
 	"mirwatch/internal/schema"
 	"mirwatch/internal/synthetic"
 	"mirwatch/internal/testing/instance"
+	"mirwatch/internal/testing/receivers"
 )
 
 const dir = "../../schemas"
@@ -92,13 +96,16 @@ func TestSchemasRefuseWrongMessages(t *testing.T) {
 
 // TestRealMessagesMatch listens to everything on the wire while every operation is used.
 func TestRealMessagesMatch(t *testing.T) {
-	in := instance.Start(t)
+	box := receivers.NewMailbox(t)
+	mailer, err := deliver.NewMailer(box.URL, "alerts@example.org")
+	must(t, err)
+	in := instance.Start(t, func(c *node.Config) { c.Notifier.Mailer = mailer })
 	wire := make(chan *nats.Msg, 100_000)
 	for _, subject := range []string{"mirwatch.>", "_INBOX.>"} {
 		_, err := in.Conn.ChanSubscribe(subject, wire)
 		must(t, err)
 	}
-	useEverything(t, in)
+	useEverything(t, in, box)
 	must(t, in.Conn.FlushTimeout(10*time.Second))
 
 	v, seen, replyFiles := newValidator(), map[string]bool{}, map[string]string{}
@@ -141,14 +148,16 @@ func eventFile(t *testing.T, m *nats.Msg) string {
 	return ""
 }
 
-func useEverything(t *testing.T, in *instance.Instance) {
+func useEverything(t *testing.T, in *instance.Instance, box *receivers.Mailbox) {
 	u := in.User
 	evidence, mesh := synthetic.Generate(1, 20, 90, 400, 500)
 	u.LoadTrees(mesh)
 	u.Submit(evidence[:400]...)
 	u.CaughtUp()
 	first := evidence[0]
-	ref := api.SubscriptionRef{ID: u.Subscribe(api.Interest{All: new(true), Diseases: &[]string{first.Disease}, Top: new(5)})}
+	ref := api.SubscriptionRef{ID: u.Subscribe(api.Interest{All: new(true), Diseases: &[]string{first.Disease}, Top: new(5), Email: new("lab@example.org")})}
+	link := api.MailLink{Key: regexp.MustCompile(`key=(\S+)`).FindStringSubmatch(box.Await(1)[0].Text)[1]}
+	instance.Call(u, api.ConfirmMail, link)
 	for _, e := range evidence[400:440] {
 		u.Submit(e)
 		u.CaughtUp()
@@ -179,7 +188,16 @@ func useEverything(t *testing.T, in *instance.Instance) {
 
 	u.Alerts(ref.ID)
 	instance.Call(u, api.ListSubscriptions, api.Page{})
-	instance.Call(u, api.GetSubscription, ref)
+	_, feedKey, _ := strings.Cut(instance.Call(u, api.GetSubscription, ref).Feed, "key=")
+	instance.Call(u, api.GetFeed, api.FeedRequest{SubscriptionRef: ref, Key: feedKey})
+	instance.Call(u, api.Deliveries, ref)
+	instance.Call(u, api.DeadLetters, api.Page{})
+	instance.Call(u, api.Redeliver, ref)
+	instance.Call(u, api.StopMail, link)
 	instance.Call(u, api.Change, api.ChangeRequest{SubscriptionRef: ref, Interest: api.Interest{Paused: new(true)}})
 	instance.Call(u, api.Unsubscribe, ref)
+
+	instance.Call(u, api.CreateToken, api.TokenRequest{Name: "lab", Role: access.Curator})
+	instance.Call(u, api.RevokeToken, api.TokenRef{Name: "lab"})
+	instance.Call(u, api.ListTokens, struct{}{})
 }

@@ -42,3 +42,6 @@ func (b *Bus) Stored(ctx context.Context) (stored []*jetstream.StreamInfo, err e
 	})
 	return stored, err
 }
+
+// Garbled reports whether a read kept getting answers that do not fit together. From a lone server, that means damage.
+func Garbled(err error) bool { return errors.Is(err, errStale) }

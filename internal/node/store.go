@@ -88,6 +88,9 @@ func (n *node) readThrough(b *bus.Bus) error {
 		return nil
 	}
 	var streams []bus.Stream
+	if n.Ingestor != nil || n.Scorer != nil || n.Notifier != nil {
+		streams = append(streams, b.Log())
+	}
 	if n.Notifier != nil {
 		streams = append(streams, b.Alerts())
 	}

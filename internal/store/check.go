@@ -98,7 +98,7 @@ func ReadThrough(ctx context.Context, stream bus.Stream) error {
 	var read, last uint64
 	for last < before.LastSeq {
 		page, err := stream.Page(ctx, ">", last, 1000)
-		if err != nil {
+		if err != nil && !bus.Garbled(err) { // a checksum does not cover the length of a message's headers
 			return err
 		}
 		if len(page) == 0 {

@@ -124,12 +124,15 @@ func (g *gateway) sameModels(ctx context.Context, asked, streamed []string) erro
 }
 
 func sendEvents(w http.ResponseWriter, reader *live.Reader, options live.Options) {
-	defer reader.Close()
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back
 	out := eventWriter{w, http.NewResponseController(w)}
-	defer context.AfterFunc(reader.Context(), out.hurry)()
+	// Dropping the reader frees a write that is stuck. The response must not be touched once the handler has returned.
+	var watching sync.WaitGroup
+	watching.Go(func() { <-reader.Context().Done(); out.hurry() })
+	defer watching.Wait()
+	defer reader.Close()
 
 	cause := reader.Send(out, options)
 	out.hurry()

@@ -101,10 +101,8 @@ func TestRealMessagesMatch(t *testing.T) {
 	must(t, err)
 	in := instance.Start(t, func(c *node.Config) { c.Notifier.Mailer = mailer })
 	wire := make(chan *nats.Msg, 100_000)
-	for _, subject := range []string{"mirwatch.>", "_INBOX.>"} {
-		_, err := in.Conn.ChanSubscribe(subject, wire)
-		must(t, err)
-	}
+	_, err = in.Conn.ChanSubscribe(">", wire)
+	must(t, err)
 	useEverything(t, in, box)
 	must(t, in.Conn.FlushTimeout(10*time.Second))
 

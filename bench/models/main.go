@@ -7,21 +7,18 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 
+	"mirwatch/bench/internal/dataset"
 	"mirwatch/internal/linalg"
 	"mirwatch/internal/model"
 	"mirwatch/internal/replay"
-	"mirwatch/internal/synthetic"
-	"mirwatch/internal/testing/resolved"
 )
 
 var (
@@ -33,12 +30,6 @@ var (
 	seed     = pflag.Uint64("seed", 1, "the seed of synthetic data")
 	memory   = pflag.Bool("memory", false, "in place of the timings, keep all the models at once and print their memory")
 )
-
-type dataset struct {
-	name     string
-	evidence []model.Evidence
-	mesh     map[string][]string
-}
 
 func main() {
 	pflag.Parse()
@@ -61,46 +52,31 @@ func run(arguments []string) error {
 	}
 	fmt.Fprintln(out, header)
 	for _, argument := range arguments {
-		data, err := load(argument)
+		data, err := dataset.Load(argument, *meshFile, *seed)
 		if err != nil {
 			return err
 		}
 		if err := measure(out, data); err != nil {
-			return fmt.Errorf("%s: %w", data.name, err)
+			return fmt.Errorf("%s: %w", data.Name, err)
 		}
 	}
 	return nil
 }
 
-func load(argument string) (data dataset, err error) {
-	var diseases, mirnas, pairs int
-	if _, err := fmt.Sscanf(argument+"\n", "%dx%dx%d\n", &diseases, &mirnas, &pairs); err == nil {
-		data.name = argument
-		data.evidence, data.mesh = synthetic.Generate(*seed, diseases, mirnas, pairs, 2*pairs)
-		return data, nil
-	}
-	data.name = strings.TrimSuffix(filepath.Base(argument), filepath.Ext(argument))
-	var meshErr error
-	if *meshFile != "" {
-		data.mesh, meshErr = resolved.MeSH(*meshFile)
-	}
-	data.evidence, err = resolved.Evidence(argument)
-	return data, errors.Join(err, meshErr)
-}
-
-func measureSpeed(out *tabwriter.Writer, data dataset) error {
+func measureSpeed(out *tabwriter.Writer, data dataset.Dataset) error {
+	baseline := dataset.Baseline{Python: *python, Script: filepath.Join("bench", "reference.py"), Runs: *runs}
 	for _, name := range *models {
-		refit, err := baseline(name, data)
+		refit, err := baseline.Refit(name, data)
 		if err != nil {
 			return err
 		}
 		runtime.GC()
-		r, err := replay.Run(name, model.Defaults(), model.Knowledge{MeSH: data.mesh}, data.evidence, *last, nil)
+		r, err := replay.Run(name, model.Defaults(), model.Knowledge{MeSH: data.MeSH}, data.Evidence, *last, nil)
 		if err != nil {
 			return err
 		}
 		fmt.Fprintf(out, "%s\t%s\t%.1f\t%.2f\t%.1f\t%.2f\t%.1f\t%.1f\t%.1f\t%.0e\t\n",
-			data.name, name, refit, r.MeanMS, refit/r.MeanMS, r.P50MS, r.P99MS, r.RefitMS, refit/r.RefitMS, r.MaxScoreError)
+			data.Name, name, refit, r.MeanMS, refit/r.MeanMS, r.P50MS, r.P99MS, r.RefitMS, refit/r.RefitMS, r.MaxScoreError)
 	}
 	return nil
 }

@@ -6,18 +6,19 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"mirwatch/bench/internal/dataset"
 	"mirwatch/internal/model"
 	"mirwatch/internal/ranking"
 	"mirwatch/internal/replay"
 )
 
 // measureMemory streams the last rows through one board for each model, as a scorer does.
-func measureMemory(out *tabwriter.Writer, data dataset) error {
-	changes := model.Additions(data.evidence)
+func measureMemory(out *tabwriter.Writer, data dataset.Dataset) error {
+	changes := model.Additions(data.Evidence)
 	split := max(len(changes)-*last, 0)
 	var boards []*ranking.Board
 	for _, name := range *models {
-		board, err := ranking.NewBoard(name, model.Defaults(), model.Knowledge{MeSH: data.mesh}, replay.Depth)
+		board, err := ranking.NewBoard(name, model.Defaults(), model.Knowledge{MeSH: data.MeSH}, replay.Depth)
 		if err != nil {
 			return err
 		}
@@ -42,7 +43,7 @@ func measureMemory(out *tabwriter.Writer, data dataset) error {
 	runtime.GC()
 	runtime.ReadMemStats(&after)
 	runtime.KeepAlive(boards)
-	fmt.Fprintf(out, "%s\t%s\t%.0f\t%.0f\t\n", data.name, strings.Join(*models, ","),
+	fmt.Fprintf(out, "%s\t%s\t%.0f\t%.0f\t\n", data.Name, strings.Join(*models, ","),
 		float64(after.HeapAlloc)/1e6, float64(after.TotalAlloc-before.TotalAlloc)/1e3/float64(len(stream)-len(stream)/2))
 	return nil
 }

@@ -1,7 +1,5 @@
 package linalg
 
-import "runtime"
-
 // Inverse is the inverse of a positive definite matrix whose rows get replaced.
 //
 // It is a stored matrix plus a few terms of rank one, which the last replacement left. The next one adds them to the
@@ -91,7 +89,7 @@ type Replacement struct {
 // If a new matrix is not positive definite, it returns false and leaves rubbish.
 func (v *Inverse) Interpolate(places []int, samples []Replacement) bool {
 	// Each worker takes its share of the panels, and sums its own part of the products of matrices and rows.
-	workers, each := min(runtime.GOMAXPROCS(0), len(v.Stored.panels), 4), len(places)*v.Stored.Size()
+	workers, each := min(cores, len(v.Stored.panels), 4), len(places)*v.Stored.Size()
 	products := Borrow(workers * len(samples) * each)
 	defer products.Release()
 	part := func(worker int) []float64 { return products.Data[worker*len(samples)*each:][:len(samples)*each] }

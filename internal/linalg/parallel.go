@@ -6,6 +6,9 @@ import (
 	"sync/atomic"
 )
 
+// cores is read once, for a server later raises GOMAXPROCS above it so that requests need not queue behind the models.
+var cores = runtime.GOMAXPROCS(0)
+
 // Each calls job(0) to job(n-1) on all cores and returns when they are done. Jobs may call Each themselves.
 // The caller works too, and waits only for jobs that have begun, so a busy machine costs it no time.
 func Each(n int, job func(i int)) {
@@ -18,7 +21,7 @@ func Each(n int, job func(i int)) {
 			pending.Done()
 		}
 	}
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+	for range min(n, cores) - 1 {
 		go work()
 	}
 	work()

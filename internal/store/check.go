@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -105,6 +106,9 @@ func ReadThrough(ctx context.Context, stream bus.Stream) error {
 			return Damaged(stream.Name, "should end at message %d, but cannot be read past %d", before.LastSeq, last)
 		}
 		for _, m := range page {
+			if bytes.HasSuffix(m.Data, []byte("}}")) && !bytes.HasPrefix(m.Data, []byte(`{"specversion"`)) { // an event whose headers end elsewhere
+				return Damaged(stream.Name, "has a garbled message at %d", m.Sequence)
+			}
 			if last = m.Sequence; last <= before.LastSeq {
 				read++
 			}

@@ -180,7 +180,7 @@ func (s *submission) nearLocalDiseases(name string) []string {
 	if len(near) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%q is a new disease; did you mean %s?", name, quoted(near))}
+	return []string{fmt.Sprintf("%q is close to the local disease %s; merge them if they are one", name, quoted(near))}
 }
 
 // add decides what a valid row is, and keeps it if the log lacks anything that it says.

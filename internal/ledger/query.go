@@ -104,8 +104,8 @@ func (l *Ledger) Summary(name string) Summary {
 	return s
 }
 
-// Diseases returns the diseases that match a search, best first. With no text it returns the curated ones, those with
-// the most rows first.
+// Diseases returns the diseases that match a search, or with no text the curated ones. The one that the text names comes
+// first, then those with the most rows.
 func (l *Ledger) Diseases(text string) []Summary {
 	const maxMatches = 200
 	names := slices.Sorted(maps.Keys(l.diseases))
@@ -124,9 +124,14 @@ func (l *Ledger) Diseases(text string) []Summary {
 			all, seen[name] = append(all, s), true
 		}
 	}
-	if text == "" {
-		slices.SortStableFunc(all, func(a, b Summary) int { return b.Rows - a.Rows })
+	named, _ := l.findDisease(text)
+	weight := func(s Summary) int {
+		if s.Name == named {
+			return MaxRows
+		}
+		return s.Rows
 	}
+	slices.SortStableFunc(all, func(a, b Summary) int { return weight(b) - weight(a) })
 	return all
 }
 

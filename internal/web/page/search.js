@@ -16,17 +16,9 @@ const MIRNA_NAME = /^([a-z]{3,4}[- ])?(mir|mirna|microrna|let)[- ]?\d/i;
 async function find(text) {
   if (MIRNA_NAME.test(text)) return { matches: [{ label: text, note: "miRNA", href: mirnaHref(text) }], note: "" };
   /** @type {DiseaseList | ApiError} */
-  const found = await get("diseases", { q: text, limit: 200 });
+  const found = await get("diseases", { q: text, limit: MATCHES });
   if (found instanceof ApiError) return { matches: [], note: sentence(found) };
-  // An exact name or synonym leads. Among the names that hold the text, the most studied is the likeliest to be meant.
-  /** @type {(disease: DiseaseList["diseases"][0]) => number} */
-  const weight = (d) => {
-    const [name, typed] = [d.name.toLowerCase(), text.toLowerCase()];
-    if (name !== typed && name.includes(typed)) return d.mirnas;
-    return d === found.diseases[0] ? Number.MAX_SAFE_INTEGER : -1;
-  };
-  const best = found.diseases.toSorted((a, b) => weight(b) - weight(a)).slice(0, MATCHES);
-  const matches = best.map((d) => ({
+  const matches = found.diseases.map((d) => ({
     label: d.name,
     note: d.mirnas > 0 ? count(d.mirnas, "curated miRNA") : "isolated: none curated",
     href: diseaseHref(d.id),

@@ -13,8 +13,8 @@ import (
 
 const (
 	liveBuffer = 8192
-	// pollInterval bounds the delay when the newest live message is lost, so that no later one reveals the gap.
-	pollInterval = 500 * time.Millisecond
+	// Twice pollInterval bounds the delay when the newest live message is lost, so that no later one reveals the gap.
+	pollInterval = 300 * time.Millisecond
 )
 
 // Follow visits every message after a sequence, in order and once, until ctx ends or visit fails. It takes messages as
@@ -31,7 +31,7 @@ func (s Stream) Follow(ctx context.Context, after uint64, visit func(Message) er
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 
-	for behind := true; ctx.Err() == nil; {
+	for behind, polled := true, after; ctx.Err() == nil; {
 		if behind {
 			var err error
 			if after, err = s.catchUp(ctx, after, visit); err != nil {
@@ -40,8 +40,8 @@ func (s Stream) Follow(ctx context.Context, after uint64, visit func(Message) er
 		}
 		select {
 		case <-ctx.Done():
-		case <-poll.C:
-			behind = len(live) == 0
+		case <-poll.C: // only after a silence: the server keeps each block that is read in memory for a while
+			behind, polled = polled == after && len(live) == 0, after
 		case m := <-live:
 			sequence, _ := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64)
 			if behind = sequence > after+1; sequence == after+1 {

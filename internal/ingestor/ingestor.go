@@ -24,6 +24,7 @@ type Config struct {
 type ingestor struct {
 	Config
 	registry bus.Registry
+	scored   *scored
 	queue    chan *write
 }
 
@@ -33,7 +34,11 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	in := &ingestor{config, registry, make(chan *write, maxGroup)}
+	scored, err := watchScored(config.Bus)
+	if err != nil {
+		return err
+	}
+	in := &ingestor{config, registry, scored, make(chan *write, maxGroup)}
 	turns, err := watchTurns(config.Bus.Conn)
 	if err != nil {
 		return err

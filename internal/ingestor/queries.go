@@ -86,7 +86,7 @@ func (in *ingestor) status(ctx context.Context, _ access.Caller, _ struct{}) (st
 	status.DefaultModel, _ = api.PickModel("", models) // empty while none is served
 	status.Models = []api.ModelStatus{}
 	for _, model := range models {
-		last, _, err := bus.LastEvent[event.Revision](ctx, in.Bus.Rankings(model), event.RevisionSubject(model))
+		last, err := in.scored.last(ctx, model)
 		if err != nil {
 			return status, err
 		}

@@ -17,8 +17,13 @@ import (
 // clusterDoubt is how long a loss must last on a cluster, where a deposed leader may answer for some seconds.
 const clusterDoubt = 15 * time.Second
 
-// Check compares the streams with the manifest, and returns both. It writes nothing.
+// Check compares the streams with the manifest and with each other, and returns both. It writes nothing.
 func Check(ctx context.Context, b *bus.Bus) (Manifest, []*jetstream.StreamInfo, error) {
+	return check(ctx, b, true)
+}
+
+// check reads messages only if told to, because the server keeps each block that is read in memory for a while.
+func check(ctx context.Context, b *bus.Bus, readMessages bool) (Manifest, []*jetstream.StreamInfo, error) {
 	for start := time.Now(); ; {
 		m, err := ReadManifest(ctx, b)
 		if err != nil {
@@ -28,7 +33,7 @@ func Check(ctx context.Context, b *bus.Bus) (Manifest, []*jetstream.StreamInfo, 
 		if err != nil {
 			return m, nil, err
 		}
-		if err = cmp.Or(m.compare(lastSequences(streams)), checkGaps(streams)); err == nil {
+		if err = cmp.Or(m.compare(lastSequences(streams)), checkGaps(streams)); err == nil && readMessages {
 			err = checkAnnounced(ctx, b)
 		}
 		doubtful := errors.Is(err, bus.ErrDamaged) && b.Conn.ConnectedClusterName() != "" && time.Since(start) < clusterDoubt

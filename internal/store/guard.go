@@ -106,7 +106,7 @@ func (g *Guard) Watch(ctx context.Context) error {
 		if g.failure() != nil {
 			continue
 		}
-		_, streams, err := Check(ctx, g.bus)
+		_, streams, err := check(ctx, g.bus, false)
 		if g.failure() != nil {
 			continue
 		}

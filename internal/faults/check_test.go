@@ -26,22 +26,29 @@ type audience struct {
 
 	mu               sync.Mutex
 	heard, delivered map[string]int // by alert ID
+	// A new leader of a cluster republishes what it applies from its Raft log, even if the old one has. That is one stored
+	// message sent again, so it has the same sequence.
+	republished map[string]int // by sequence and alert ID
 }
 
-func (a *audience) count(counts map[string]int, id string) {
+func (a *audience) count(counts map[string]int, id string) int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	counts[id]++
+	return counts[id]
 }
 
 func (l *load) subscribe(listener *nats.Conn) *audience {
-	a := &audience{heard: map[string]int{}, delivered: map[string]int{}}
+	a := &audience{heard: map[string]int{}, delivered: map[string]int{}, republished: map[string]int{}}
+	clustered := listener.ConnectedClusterName() != ""
 	_, err := listener.Subscribe(event.AlertPrefix+"*", func(m *nats.Msg) {
 		var e struct{ ID string }
 		if err := json.Unmarshal(m.Data, &e); err != nil {
 			l.t.Errorf("an alert is unreadable: %v", err)
 		}
-		a.count(a.heard, e.ID)
+		if times := a.count(a.republished, m.Header.Get(nats.JSSequence)+" "+e.ID); times == 1 || !clustered {
+			a.count(a.heard, e.ID)
+		}
 	})
 	must(l.t, err)
 	must(l.t, listener.Flush())
@@ -135,7 +142,11 @@ func (a *audience) check(t *testing.T, report *audit.Report) {
 			report.Problemf(audit.RepeatedAlert, "a plain subscriber heard %s %d times", id, times)
 		}
 	}
-	t.Logf("a plain subscriber heard %d alerts; the webhook got its %d in %d requests", len(a.heard), len(owed), requests)
+	messages := 0
+	for _, times := range a.republished {
+		messages += times
+	}
+	t.Logf("a plain subscriber heard %d alerts in %d messages; the webhook got its %d in %d requests", len(a.heard), messages, len(owed), requests)
 	if len(a.heard) == 0 || len(owed) == 0 {
 		t.Error("too few alerts were raised to show anything")
 	}

@@ -42,6 +42,7 @@ func Main(m *testing.M) {
 	if err != nil {
 		server.PrintAndDie(err.Error())
 	}
+	options.Logtime = true // as the server's own command line sets it
 	s, err := server.NewServer(options)
 	if err != nil {
 		server.PrintAndDie(err.Error())

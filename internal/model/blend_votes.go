@@ -44,7 +44,7 @@ func (f *features) newVotes() []vote {
 				data.Similar.Diseases.AddJaccard(dst, d, 1)
 				square(dst)
 			},
-			similarity: func(weight float64) float64 { return math.Sqrt(weight) },
+			similarity: math.Sqrt,
 		},
 		{weigh: f.weighSharedDiseases, similarity: func(weight float64) float64 { return math.Sqrt(weight / 2) }},
 		{few: true, weigh: f.weighFamily, similarity: func(float64) float64 { return 1 }},

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -46,6 +47,7 @@ type Bus struct {
 	JS        jetstream.JetStream
 	replicas  int
 	clustered bool
+	elections sync.Map // stream → when its last known leader was elected
 }
 
 // Connect opens a connection that reconnects for ever. The name shows in the server's monitoring.

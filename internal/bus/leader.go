@@ -88,8 +88,10 @@ func (s Stream) State(ctx context.Context) (jetstream.StreamState, error) {
 
 // info describes the stream, and counts the messages on each subject that matches the filter.
 func (s Stream) info(ctx context.Context, filter string) (jetstream.StreamInfo, error) {
-	for deadline := time.Now().Add(requestTimeout); ; {
-		info, err := ask(ctx, s.bus, "STREAM.INFO."+s.Name, map[string]string{"subjects_filter": filter}, askAgain, fromLeader)
+	start := time.Now()
+	trusted := func(info jetstream.StreamInfo) bool { return fromLeader(info) && !s.superseded(info, start) }
+	for deadline := start.Add(requestTimeout); ; {
+		info, err := ask(ctx, s.bus, "STREAM.INFO."+s.Name, map[string]string{"subjects_filter": filter}, askAgain, trusted)
 		// A node that is still opening its replica denies that the stream exists.
 		doubtful := errors.Is(err, jetstream.ErrStreamNotFound) && s.bus.clustered
 		if !doubtful || time.Now().After(deadline) || !Sleep(ctx, retryPause) {
@@ -114,4 +116,18 @@ func fromLeader(info jetstream.StreamInfo) bool {
 		}
 	}
 	return inTouch > info.Config.Replicas/2
+}
+
+// superseded reports whether a later leader has answered on this connection. One that wakes from a pause finds its
+// followers' last answers waiting, and for quorumAge looks in touch. A doubt that lasts longer is down to the servers' clocks.
+func (s Stream) superseded(info jetstream.StreamInfo, asked time.Time) bool {
+	if info.Config.Replicas <= 1 {
+		return false
+	}
+	elected := *info.Cluster.LeaderSince
+	if latest, ok := s.bus.elections.Load(s.Name); ok && elected.Before(latest.(time.Time)) && time.Since(asked) < quorumAge {
+		return true
+	}
+	s.bus.elections.Store(s.Name, elected)
+	return false
 }

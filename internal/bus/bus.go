@@ -71,7 +71,7 @@ func Connect(name string, o Options) (*Bus, error) {
 		conn.Close()
 		return nil, fmt.Errorf("the NATS server is version %s; mirwatch needs 2.12 or later for atomic batches", version)
 	}
-	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout), jetstream.WithPublishAsyncTimeout(2*requestTimeout))
 	if err != nil {
 		conn.Close()
 		return nil, err
@@ -136,7 +136,7 @@ func Transient(err error) bool {
 		return api.Code == http.StatusServiceUnavailable || api.Code == http.StatusTooManyRequests
 	}
 	for _, kind := range []error{
-		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse,
+		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, jetstream.ErrNoStreamResponse, jetstream.ErrAsyncPublishTimeout,
 		nats.ErrReconnectBufExceeded, nats.ErrConnectionReconnecting, nats.ErrDisconnected, errStale,
 	} {
 		if errors.Is(err, kind) {

@@ -172,7 +172,7 @@ func (r *Replica) Append(ctx context.Context, after Position, records []event.Re
 		after.hash = chain(after.hash, batch.Messages[i].Data)
 		batch.Messages[i].Header = nats.Header{hashHeader: {after.hash}}
 	}
-	last, err := r.log.Append(ctx, after.Sequence, batch)
+	last, err := r.log.AppendInOrder(ctx, after.Sequence, batch)
 	if err != nil {
 		return err
 	}

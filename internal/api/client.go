@@ -50,7 +50,10 @@ func (op Op[Request, Reply]) Call(ctx context.Context, c Client, request Request
 		case AsError(err).Status != http.StatusServiceUnavailable:
 			return reply, err
 		case errors.Is(err, context.DeadlineExceeded) && c.Conn.IsConnected():
-			timeout *= 2 // lost, or just slow
+			// Lost, or just slow. Quick work is asked for again at the same pace, which a failover then adds little to.
+			if len(payload) > pieceBytes || op.Name == Preview.Name || costly(op.Spec, &request) {
+				timeout *= 2
+			}
 		case time.Since(start) > failoverPatience:
 			return reply, unavailable(op.Name, err)
 		}

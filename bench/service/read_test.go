@@ -9,7 +9,7 @@ import (
 )
 
 // BenchmarkRead reads one disease's ranking under the default model, 500 times a second for five seconds, while
-// nothing changes and while ten new pairs arrive each second. Each revision's first read is not cached, and counts.
+// nothing changes and while ten new pairs arrive each second. Each revision's first read is not cached, and counts apart.
 func BenchmarkRead(b *testing.B) {
 	for state, interval := range map[string]time.Duration{"idle": time.Hour, "streaming": 100 * time.Millisecond} {
 		b.Run(state, func(b *testing.B) {
@@ -36,23 +36,28 @@ func timeReads(b *testing.B, through string, interval time.Duration) {
 			}
 		}
 	}()
-	var times []time.Duration
+	var cached, all []time.Duration
+	var reply api.Ranking
 	for pace := time.NewTicker(2 * time.Millisecond); ; {
 		select {
 		case <-stopped:
-			reportPercentiles(b, times)
+			_, p99 := reportPercentiles(b, all)
+			b.ReportMetric(p99, "all-p99-ms")
+			reportPercentiles(b, cached)
 			return
 		case <-pace.C:
 		}
-		began := time.Now()
+		began, before := time.Now(), reply.Revision
 		switch through {
 		case "nats":
-			instance.Call(s.User, api.Rank, api.RankRequest{Disease: id})
+			reply = instance.Call(s.User, api.Rank, api.RankRequest{Disease: id})
 		case "http":
-			instance.JSON[api.Ranking](s.User, "GET", "/v1/diseases/"+id+"/ranking", nil)
+			reply = instance.JSON[api.Ranking](s.User, "GET", "/v1/diseases/"+id+"/ranking", nil)
 		case "cli":
 			s.Output("scorer", "rank", id)
 		}
-		times = append(times, time.Since(began))
+		if all = append(all, time.Since(began)); reply.Revision == before { // the command prints none, so all its reads count
+			cached = append(cached, all[len(all)-1])
+		}
 	}
 }

@@ -204,7 +204,7 @@ func (d *decision) raise(s *subscription, kind event.AlertKind, disease event.Di
 	revision := d.Revision.Revision
 	d.outcome.Alerts = append(d.outcome.Alerts, event.Alert{
 		ID:   event.Hash(s.ID, disease.ID, move.MiRNA, string(kind), strconv.FormatUint(revision, 10)),
-		Kind: kind, Subscription: s.ID, Model: d.Model, Top: s.Top, Revision: revision, Time: d.Time,
+		Kind: kind, Subscription: s.ID, Model: d.Model, Top: s.Top, Revision: revision, PreviousRevision: d.PreviousRevision, Time: d.Time,
 		Disease: disease.Name, DiseaseID: disease.ID, MiRNA: move.MiRNA, Rank: move.To, PreviousRank: move.From,
 		Causes:      d.causesOf(disease.Name, move.MiRNA),
 		Explanation: "/v1/diseases/" + disease.ID + "/candidates/" + url.PathEscape(move.MiRNA) + "?model=" + d.Model,
@@ -212,18 +212,28 @@ func (d *decision) raise(s *subscription, kind event.AlertKind, disease event.Di
 	return &d.outcome.Alerts[len(d.outcome.Alerts)-1]
 }
 
-// causesOf picks a few of the revision's causes, first those that name the candidate's disease or miRNA.
+// causesOf lists a revision's causes, first those that name the candidate's disease or miRNA. Of a long run it keeps
+// only those, or else the first: the others would be most of each alert.
 func (d *decision) causesOf(disease, mirna string) []event.Cause {
-	if len(d.Causes) <= 1 {
-		return d.Causes
+	isNear := func(cause *event.Cause) bool {
+		return slices.ContainsFunc(cause.Evidence, func(e event.Evidence) bool { return e.Disease == disease || e.MiRNA == mirna })
 	}
-	var near, far []event.Cause
-	for _, cause := range d.Causes {
-		if slices.ContainsFunc(cause.Evidence, func(e event.Evidence) bool { return e.Disease == disease || e.MiRNA == mirna }) {
-			near = append(near, cause)
-		} else {
-			far = append(far, cause)
+	pick := func(picked []event.Cause, near bool) []event.Cause {
+		for i := 0; i < len(d.Causes) && len(picked) < maxCauses; i++ {
+			if isNear(&d.Causes[i]) == near {
+				picked = append(picked, d.Causes[i])
+			}
 		}
+		return picked
 	}
-	return append(near, far...)[:min(maxCauses, len(d.Causes))]
+	switch near := pick(nil, true); {
+	case len(d.Causes) <= maxCauses && near == nil:
+		return d.Causes
+	case len(d.Causes) <= maxCauses:
+		return pick(near, false)
+	case near == nil:
+		return d.Causes[:1]
+	default:
+		return near
+	}
 }

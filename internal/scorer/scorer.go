@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -40,6 +42,13 @@ type scorer struct {
 	registry bus.Registry
 	leading  sync.Map            // model → *worker, for those that this process leads
 	previews *semaphore.Weighted // one at a time: each holds a whole model in memory
+
+	lastDefault atomic.Pointer[defaultModel]
+}
+
+type defaultModel struct {
+	name string
+	at   time.Time
 }
 
 // Run serves until ctx ends. For each model one scorer leads, and any others stand by.
@@ -91,11 +100,7 @@ func route[Request interface{ ModelName() string }, Reply any](
 		name := request.ModelName()
 		w, local := s.leading.Load(name)
 		if !local {
-			served, err := s.registry.Models(ctx)
-			if err != nil {
-				return reply, err
-			}
-			if name, err = api.PickModel(name, served); err != nil {
+			if name, err = s.pickModel(ctx, name); err != nil {
 				return reply, err
 			}
 			if w, local = s.leading.Load(name); !local {
@@ -104,6 +109,22 @@ func route[Request interface{ ModelName() string }, Reply any](
 		}
 		return answer(w.(*worker), ctx, caller, request)
 	})
+}
+
+// pickModel returns the model that a request means. Most name none, so the default is remembered for a moment.
+func (s *scorer) pickModel(ctx context.Context, asked string) (string, error) {
+	if last := s.lastDefault.Load(); asked == "" && last != nil && time.Since(last.at) < time.Second {
+		return last.name, nil
+	}
+	served, err := s.registry.Models(ctx)
+	if err != nil {
+		return "", err
+	}
+	name, err := api.PickModel(asked, served)
+	if asked == "" && err == nil {
+		s.lastDefault.Store(&defaultModel{name, time.Now()})
+	}
+	return name, err
 }
 
 func (s *scorer) compete(ctx context.Context, name string) error {

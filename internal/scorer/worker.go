@@ -30,8 +30,7 @@ const (
 const (
 	burstRecords = 8
 	burstWindow  = 25 * time.Millisecond
-	restPerWork  = 10
-	longestRest  = time.Second
+	longestRest  = 3 * time.Second
 )
 
 // worker scores one model for as long as its process leads it.
@@ -163,22 +162,21 @@ func (w *worker) follow(ctx context.Context) error {
 			}
 			continue
 		}
-		start := time.Now()
 		if err := w.advance(ctx, w.Log, nil); err != nil {
 			return err
 		}
 		if err := w.trim(ctx); err != nil {
 			return err
 		}
-		w.giveWay(ctx, head, time.Since(start))
+		w.giveWay(ctx, head)
 	}
 	return nil
 }
 
 // giveWay rests while a burst lasts. Revisions back to back would take the cores and the disk from those who wait for
 // receipts, and publish lists that are out of date at once.
-func (w *worker) giveWay(ctx context.Context, scored uint64, took time.Duration) {
-	for until := time.Now().Add(min(restPerWork*took, longestRest)); time.Now().Before(until); {
+func (w *worker) giveWay(ctx context.Context, scored uint64) {
+	for until := time.Now().Add(longestRest); time.Now().Before(until); {
 		head, _ := w.Log.Revision()
 		if head < scored+burstRecords || !bus.Sleep(ctx, burstWindow) {
 			return

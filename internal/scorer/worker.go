@@ -30,7 +30,7 @@ const (
 const (
 	burstRecords = 8
 	burstWindow  = 25 * time.Millisecond
-	longestRest  = 3 * time.Second
+	longestRest  = 5 * time.Second
 )
 
 // worker scores one model for as long as its process leads it.

@@ -140,8 +140,6 @@ func TestANewLeaderFinishesTheRevisionThatWasBegun(t *testing.T) {
 	whole.Submit(evidence[400:430]...)
 	revision := whole.CaughtUp().Revision
 	messages, lists, _ := stored(t, whole.User, "nsim")
-	whole.Submit(evidence[430:460]...)
-	whole.CaughtUp()
 	whole.Stop()
 
 	// The same log, with a stream that breaks off five lists before that revision's end.
@@ -160,6 +158,7 @@ func TestANewLeaderFinishesTheRevisionThatWasBegun(t *testing.T) {
 	}
 	_, err = stream.Append(t.Context(), 0, batch)
 	must(t, err)
+	torn.Submit(evidence[430:460]...) // the log moves on meanwhile
 	torn.Stop()
 
 	in := instance.Start(t, instance.In(whole.Data))
@@ -284,5 +283,18 @@ func TestAnExplanationsSharesAddUp(t *testing.T) {
 		if math.Abs(total-1) > 1e-6 || len(e.Contributions) != 3 || e.Status != api.Predicted || math.Abs(e.Score-best.Score) > 1e-8 || e.Rank != best.Rank {
 			t.Errorf("%s: shares add up to %v in %+v", name, total, e)
 		}
+	}
+}
+
+func TestAModelThatLagsHoldsUpNoOthersAlerts(t *testing.T) {
+	in := loaded(t)
+	id := in.Subscribe(api.Interest{All: new(true), Model: new("nsim")})
+	registry, err := in.Bus.Registry(t.Context())
+	must(t, err)
+	must(t, registry.Change(t.Context(), func(served []string) []string { return append(served, "sscmda") })) // and nobody scores it
+	in.Submit(evidence[400:430]...)
+	instance.Eventually(t, "nsim's alerts", func() bool { return len(in.Alerts(id)) > 0 })
+	if status := instance.Call(in.User, api.GetStatus, struct{}{}); status.CaughtUp {
+		t.Errorf("the lag does not show: %+v", status)
 	}
 }

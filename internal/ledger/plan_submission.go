@@ -21,8 +21,6 @@ const (
 	maxComparedNames = 1000            // that one request compares with the local diseases
 )
 
-var noVocabulary = vocab.New(nil)
-
 // PlanSubmission validates rows and plans appending those that add anything. For a retry of a request that has been
 // applied, it plans nothing and gives the same outcomes again.
 func (l *Ledger) PlanSubmission(header event.Record, rows []table.Row) (Plan, error) {
@@ -176,7 +174,8 @@ func (s *submission) nearLocalDiseases(name string) []string {
 	if len(s.locals) == 0 || len(s.spellings) > maxComparedNames {
 		return nil
 	}
-	near := noVocabulary.Suggest(name, s.locals, 3)
+	// Among the headings too, so that a far-fetched local name is not offered when a heading is close.
+	near := slices.DeleteFunc(s.ledger.vocabulary.Suggest(name, s.locals, 3), s.ledger.InMeSH)
 	if len(near) == 0 {
 		return nil
 	}

@@ -270,6 +270,9 @@ func (l layout) rows(records iter.Seq[record], expected int) ([]Row, error) {
 		} else {
 			l.checkWidth(r, &row)
 		}
+		if l.columns[mirna] < 0 && slices.ContainsFunc(r.cells, totalLabel.MatchString) { // only a list of papers has no name to give it away
+			row.Problem = "this row is a total, not a paper"
+		}
 		if err := rows.add(row); err != nil {
 			return nil, err
 		}

@@ -95,5 +95,6 @@ func listedPaper(r record) string {
 
 var (
 	longNumber      = regexp.MustCompile(`\b\d{6}`)
+	totalLabel      = regexp.MustCompile(`(?i)^\s*(?:(?:grand |sub)?total|sum|count):?\s*$`)
 	trailingComment = regexp.MustCompile(`;?\s[#!].*`)
 )

@@ -242,6 +242,7 @@ func TestReadPMIDs(t *testing.T) {
 		workbook(t, cells{{20000001}, {20000002, "note"}}):                     "20000001|20000002",
 		workbook(t, cells{{"Title"}, {"Year", "PubMed ID"}, {2020, 20000001}}): "20000001",
 		"PMC1\n20000001, 20000002\n20000003\t20000004\nsoon\n7\n":              "?|?|?|?|7",
+		"Title,PMID\na,20000001\nTotal,20000001\n":                             "20000001|?",
 		"! nothing yet\n":                "",
 		"1\thsa-mir-1\tGout\t20000001\n": "?",
 		"mirna,disease\nmiR-1,Gout\n":    "error",

@@ -76,6 +76,10 @@ func TestLiveRankingsEqualOfflineOnesAndSurviveAKill(t *testing.T) {
 
 	s = server{s.Serve(s.Data, "--load", data)}
 	s.Output("ingestor", "retract", "--pmid", "5")
+	first := strings.Split(strings.Split(read(t, data), "\n")[1], "\t")[2]
+	s.Output("ingestor", "retract", "--pmid", first)
+	s.CaughtUp()
+	s.Output("ingestor", "reinstate", "--pmid", first)
 	for _, model := range api.PreferredModels {
 		sameRankings(t, s.rankings(model), s.Output("mirwatch", "rank", data, "--model", model))
 	}

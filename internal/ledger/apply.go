@@ -135,14 +135,12 @@ func rowsOf(all []*evidence) (rows []*row) {
 func (l *Ledger) refresh(r *row, c *Commit) {
 	stands := r.withdrawn == notWithdrawn && !l.paperRetracted(r.PMID)
 	switch {
-	case stands && r.stoodAt == 0:
-		l.clock++
-		r.stoodAt = l.clock
+	case stands && !r.stands:
 		l.count(l.evidence[r.key()], +1, c)
-	case !stands && r.stoodAt > 0:
-		r.stoodAt = 0
+	case !stands && r.stands:
 		l.count(l.evidence[r.key()], -1, c)
 	}
+	r.stands = stands
 }
 
 func (l *Ledger) paperRetracted(pmid event.PMID) bool {
@@ -162,7 +160,7 @@ func (l *Ledger) link(r *row, c *Commit) *evidence {
 	e.rows = append(e.rows, r)
 	at(l.diseases, r.Disease).rows++
 	at(l.mirnas, r.MiRNA).rows++
-	if r.stoodAt > 0 {
+	if r.stands {
 		l.count(e, +1, c)
 	}
 	return e
@@ -171,7 +169,7 @@ func (l *Ledger) link(r *row, c *Commit) *evidence {
 // unlink undoes link, before a row's names change.
 func (l *Ledger) unlink(r *row, c *Commit) {
 	e := l.evidence[r.key()]
-	if r.stoodAt > 0 {
+	if r.stands {
 		l.count(e, -1, c)
 	}
 	e.rows = slices.DeleteFunc(e.rows, func(other *row) bool { return other == r })

@@ -20,7 +20,6 @@ type Ledger struct {
 
 	rows      []*row
 	textBytes int
-	clock     int // orders the moments at which rows came to stand
 
 	evidence map[model.Evidence]*evidence
 	pairs    map[Pair]*pair
@@ -73,7 +72,7 @@ type row struct {
 	commit    *Commit
 	later     []*Commit // retractions, reinstatements and merges that touched it
 	withdrawn scope
-	stoodAt   int // zero while it does not stand
+	stands    bool
 }
 
 func (r *row) key() model.Evidence { return keyOf(r.Association) }
@@ -142,7 +141,7 @@ func (l *Ledger) Between(after, upTo uint64) []*Commit {
 // Committed returns a transaction's commit, or nil.
 func (l *Ledger) Committed(transaction string) *Commit { return l.byTransaction[transaction] }
 
-// Standing returns the evidence that stands, in the order in which it came to.
+// Standing returns the evidence that stands, in the order of the log. Reinstated evidence has its old place.
 func (l *Ledger) Standing() []model.Change {
 	changes := make([]model.Change, 0, l.counts.Evidence)
 	for _, e := range l.standingEvidence() {
@@ -152,17 +151,14 @@ func (l *Ledger) Standing() []model.Change {
 }
 
 func (l *Ledger) standingEvidence() []*evidence {
-	byMoment := make([]*evidence, l.clock+1)
-	for _, e := range l.evidence {
-		first := 0
-		for _, r := range e.rows {
-			if r.stoodAt > 0 && (first == 0 || r.stoodAt < first) {
-				first = r.stoodAt
-			}
+	all := make([]*evidence, 0, l.counts.Evidence)
+	seen := make(map[*evidence]bool, l.counts.Evidence)
+	for _, r := range l.rows {
+		if e := l.evidence[r.key()]; r.stands && !seen[e] {
+			all, seen[e] = append(all, e), true
 		}
-		byMoment[first] = e
 	}
-	return slices.DeleteFunc(byMoment[1:], func(e *evidence) bool { return e == nil })
+	return all
 }
 
 // Knowledge is what the vocabularies tell a model.
@@ -173,7 +169,7 @@ func (l *Ledger) Knowledge() model.Knowledge {
 // Trial returns a copy of the ledger with a transaction applied, and its commit. The ledger itself is untouched.
 func (l *Ledger) Trial(records []event.Record) (*Ledger, *Commit) {
 	trial := New()
-	trial.names, trial.commits, trial.clock, trial.textBytes = l.clone(), slices.Clip(l.commits), l.clock, l.textBytes
+	trial.names, trial.commits, trial.textBytes = l.clone(), slices.Clip(l.commits), l.textBytes
 	for pmid, p := range l.papers {
 		trial.papers[pmid] = &paper{retracted: p.retracted}
 	}

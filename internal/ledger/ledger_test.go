@@ -135,9 +135,9 @@ func TestOnlyAReinstatementRevives(t *testing.T) {
 	equal(t, b.add("miR-9|Acne|4", "miR-1|Gout|5"), "ra")
 
 	equal(t, b.reinstate("miR-1|Gout", "miR-2|Gout|3"), "ad")
-	b.wantStanding("mir-1|Gout|5", "mir-1|Gout|2") // paper 1 was retracted on its own
+	b.wantStanding("mir-1|Gout|2", "mir-1|Gout|5") // paper 1 was retracted on its own
 	equal(t, b.reinstate("miR-1|Gout|1", "||3"), "aa")
-	b.wantStanding("mir-1|Gout|5", "mir-1|Gout|2", "mir-1|Gout|1", "mir-2|Gout|3")
+	b.wantStanding("mir-1|Gout|1", "mir-1|Gout|2", "mir-2|Gout|3", "mir-1|Gout|5")
 
 	var actions []event.Action
 	for _, act := range b.History(event.Target{PMID: 3}) {

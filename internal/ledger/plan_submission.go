@@ -195,7 +195,7 @@ func (s *submission) add(a event.Association) (Status, error) {
 			return Rejected, retractedError("this evidence", e.rows[0].lastRetraction())
 		}
 		for _, r := range e.rows {
-			if r.stoodAt > 0 {
+			if r.stands {
 				notes = append(notes, r.Association)
 			}
 		}

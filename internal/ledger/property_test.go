@@ -63,7 +63,7 @@ func TestAnyHistory(t *testing.T) {
 				trial, _ := b.Trial(plan.Records)
 				equal(t, b.Standing(), untouched)
 				b.apply(plan, nil)
-				equal(t, set(trial.Standing()), set(b.Standing()))
+				equal(t, trial.Standing(), b.Standing())
 				fold(t, folded, b.Between(from, b.Revision()))
 			}
 			equal(t, folded, set(b.Standing()))

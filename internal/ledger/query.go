@@ -26,7 +26,7 @@ type Note struct {
 func (e *evidence) notes() (notes []Note) {
 	var kept []event.Association
 	for _, r := range e.rows {
-		if r.stoodAt > 0 && addsNote(r.Association, kept) {
+		if r.stands && addsNote(r.Association, kept) {
 			kept = append(kept, r.Association)
 			notes = append(notes, Note{
 				r.MiRNA, r.Disease, r.PMID, r.PMID.URL(), r.Evidence, r.Description,

@@ -146,9 +146,10 @@ func (w *worker) update(changes []model.Change) (diffs []ranking.Diff) {
 	return diffs
 }
 
-// outdatesKnowledge reports whether a commit may change how names meet MeSH or the labels of a supplied matrix.
-func (w *worker) outdatesKnowledge(c *ledger.Commit) bool {
-	return c.Renames() || c.NewNames && w.SuppliedHash != ""
+// needsNewBoard reports whether a commit may change how names meet MeSH or the labels of a supplied matrix, or puts
+// evidence back before other evidence, which matters to a model that trains on the oldest.
+func (w *worker) needsNewBoard(c *ledger.Commit) bool {
+	return c.Renames() || c.NewNames && w.SuppliedHash != "" || c.Action == event.Reinstate
 }
 
 // follow folds whatever has arrived into one revision, again and again. That is the scorer's back-pressure.
@@ -195,7 +196,7 @@ func (w *worker) advance(ctx context.Context, log *replica.Replica, begun *event
 	var s step
 	log.View(func(l *ledger.Ledger) {
 		s.commits = l.Between(w.revision.Load(), l.Revision())
-		if s.fresh = w.board == nil || slices.ContainsFunc(s.commits, w.outdatesKnowledge); s.fresh {
+		if s.fresh = w.board == nil || slices.ContainsFunc(s.commits, w.needsNewBoard); s.fresh {
 			s.evidence, s.knowledge = l.Standing(), l.KnowledgeWith(w.Supplied)
 		} else if s.commits = l.Between(w.revision.Load(), head); begun == nil {
 			s.commits = sameKind(s.commits)

@@ -24,7 +24,7 @@ var (
 
 var validName = regexp.MustCompile(`^[\pL\pN]([\pL\pM\pN ._@'-]{0,62}[\pL\pM\pN])?$`)
 
-// keyOf ignores case, so that Ana cannot pass for ana in the history.
+// keyOf ignores case, so that Lab cannot pass for lab in the history.
 func keyOf(name string) string { return hash(strings.ToLower(name))[:32] }
 
 // Create makes a token and returns its secret. A name that was ever used needs replace, because the new token inherits

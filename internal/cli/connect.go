@@ -38,7 +38,7 @@ func (c *connection) register(flags *pflag.FlagSet) {
 	flags.StringVar(&c.ca, "nats-ca", "", "`FILE` of the authorities that may sign the NATS server's certificate")
 	flags.StringVar(&c.cert, "nats-cert", "", "client certificate `FILE` for the NATS server")
 	flags.StringVar(&c.key, "nats-key", "", "private key `FILE` of --nats-cert")
-	flags.StringVar(&c.inbox, "nats-inbox", "", "`PREFIX` of the reply subjects that the NATS server allows this user, such as _INBOX_ana")
+	flags.StringVar(&c.inbox, "nats-inbox", "", "`PREFIX` of the reply subjects that the NATS server allows this user, such as _INBOX_client")
 }
 
 // registerReplicas adds the flag of the commands that may create streams.

@@ -68,7 +68,7 @@ func subscribeCommand() *cobra.Command {
 		Example: `  notifier subscribe "Breast Neoplasms" --top 10
   notifier subscribe --subtree "Heart Diseases"
   notifier subscribe --mirna miR-21
-  notifier subscribe Glioma --email ana@example.org --digest weekly`,
+  notifier subscribe Glioma --email lab@example.org --digest weekly`,
 	}
 	interest := interestFlags(cmd)
 	return subscriptionCommand(cmd, api.Subscribe, func(args []string) api.SubscribeRequest { return api.SubscribeRequest{Interest: interest(args)} })

@@ -53,7 +53,7 @@ func (n *notifier) applyAddress(ctx context.Context, caller access.Caller, s *ev
 // countAsk counts a confirmation mail, or refuses one too many.
 func (n *notifier) countAsk(ctx context.Context, caller access.Caller, address string) error {
 	local, domain, _ := strings.Cut(strings.ToLower(address), "@")
-	mailbox, _, _ := strings.Cut(local, "+") // ana+1 and ana+2 are one reader
+	mailbox, _, _ := strings.Cut(local, "+") // lab+1 and lab+2 are one reader
 	limits := map[string]int{"address." + event.Hash(mailbox, domain): asksPerAddress}
 	if caller.Role < access.Administrator {
 		limits["owner."+event.Hash(caller.Name)] = asksPerOwner

@@ -120,10 +120,15 @@ func (s Stream) send(ctx context.Context, messages []*nats.Msg, size int) (err e
 	return classify(err)
 }
 
-func classify(err error) error {
+// IsConflict reports whether the server refused a write, to a stream or a bucket, for its expected sequence.
+func IsConflict(err error) bool {
 	const wrongLastSequence, wrongLastSequenceInFlight = 10071, 10164
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok &&
-		(api.ErrorCode == wrongLastSequence || api.ErrorCode == wrongLastSequenceInFlight) {
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && (api.ErrorCode == wrongLastSequence || api.ErrorCode == wrongLastSequenceInFlight)
+}
+
+func classify(err error) error {
+	if IsConflict(err) {
 		return ErrConflict
 	}
 	return err

@@ -19,6 +19,13 @@ const (
 	writeRoot  = "mirwatch-write."
 )
 
+// The names of the streams. A model's name follows RankingsPrefix.
+const (
+	LogStream      = "MIRWATCH_CURATION"
+	AlertsStream   = "MIRWATCH_ALERTS"
+	RankingsPrefix = "MIRWATCH_RANKINGS_"
+)
+
 func writeSubject(subject string) string { return writeRoot + strings.TrimPrefix(subject, publicRoot) }
 
 // Stream is one of mirwatch's JetStream streams.
@@ -30,18 +37,18 @@ type Stream struct {
 
 // Log is the curation log: the record that everything else derives from.
 func (b *Bus) Log() Stream {
-	return Stream{"MIRWATCH_CURATION", []string{event.CurationPrefix + ">"}, b}
+	return Stream{LogStream, []string{event.CurationPrefix + ">"}, b}
 }
 
 // Rankings holds one model's lists and revisions. A stream per model lets each be fenced on its own.
 func (b *Bus) Rankings(model string) Stream {
 	subjects := []string{event.RankingSubject(model, "*"), event.RevisionSubject(model)}
-	return Stream{"MIRWATCH_RANKINGS_" + model, subjects, b}
+	return Stream{RankingsPrefix + model, subjects, b}
 }
 
 // Alerts holds the alerts and the notifier's state, so that both change in one step.
 func (b *Bus) Alerts() Stream {
-	return Stream{"MIRWATCH_ALERTS", []string{event.AlertPrefix + "*", event.NotifierPrefix + ">"}, b}
+	return Stream{AlertsStream, []string{event.AlertPrefix + "*", event.NotifierPrefix + ">"}, b}
 }
 
 // Ensure creates the stream unless it exists. An existing stream keeps its data and its settings.

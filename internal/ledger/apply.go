@@ -68,7 +68,8 @@ func (l *Ledger) associate(a event.Association, exact bool, c *Commit) {
 	r := &row{Association: a, exact: exact, commit: c}
 	c.NewNames = c.NewNames || l.diseases[a.Disease] == nil || l.mirnas[a.MiRNA] == nil
 	if l.diseases[a.Disease] == nil {
-		l.introduce(a.Disease)
+		l.keepSpelling(a.Disease)
+		l.assignID(a.Disease)
 	}
 	l.rows, c.rows = append(l.rows, r), append(c.rows, r)
 	l.textBytes += textSize(a)

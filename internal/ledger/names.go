@@ -100,12 +100,11 @@ func (n *names) diseaseWarnings(typed string) []string {
 	return warnings
 }
 
-// introduce makes a name known: as the spelling of its key, unless there is one, and by an ID.
-func (l *Ledger) introduce(disease string) {
-	if key := vocab.DiseaseKey(disease); l.spellings[key] == "" {
-		l.spellings[key] = disease
+// keepSpelling makes a name the spelling of its key, unless the key has one.
+func (n *names) keepSpelling(disease string) {
+	if key := vocab.DiseaseKey(disease); n.spellings[key] == "" {
+		n.spellings[key] = disease
 	}
-	l.assignID(disease)
 }
 
 // resolveAgain moves each row to the names that it would get if it were submitted now. Retractions stay with the rows
@@ -126,9 +125,7 @@ func (l *Ledger) resolveAgain(before *vocab.Vocabulary, c *Commit) {
 			if name, err := l.resolveDisease(r.TypedDisease, r.exact); err == nil {
 				disease = name
 			}
-			if key := vocab.DiseaseKey(disease); l.spellings[key] == "" {
-				l.spellings[key] = disease
-			}
+			l.keepSpelling(disease)
 			diseases[spelling{r.TypedDisease, r.exact}], arrived = disease, append(arrived, disease)
 		}
 		mirna, ok := mirnas[spelling{r.TypedMiRNA, r.exact}]

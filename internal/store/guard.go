@@ -70,7 +70,7 @@ func (g *Guard) record(ctx context.Context, reached map[string]uint64) error {
 			raise(next.Reached, g.wanted)
 			g.mu.Unlock()
 			err := next.write(ctx, g.bucket)
-			if isConflict(err) {
+			if bus.IsConflict(err) {
 				if next, err = ReadManifest(ctx, g.bus); err == nil && next.Restoring {
 					err = ErrRestoring
 				}
@@ -81,11 +81,6 @@ func (g *Guard) record(ctx context.Context, reached map[string]uint64) error {
 			g.manifest = next
 		}
 	})
-}
-
-func isConflict(err error) bool {
-	const wrongLastSequenceInFlight = 10164
-	return hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence, wrongLastSequenceInFlight)
 }
 
 // raise lifts each mark to the sequence reached, and reports whether any moved.

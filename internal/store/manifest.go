@@ -24,9 +24,9 @@ const Format = 1
 // The streams that this package and backups treat specially.
 const (
 	ManifestStream = "KV_" + manifestBucket
-	LogStream      = "MIRWATCH_CURATION"
-	AlertsStream   = "MIRWATCH_ALERTS"
-	RankingsPrefix = "MIRWATCH_RANKINGS_"
+	LogStream      = bus.LogStream
+	AlertsStream   = bus.AlertsStream
+	RankingsPrefix = bus.RankingsPrefix
 
 	manifestBucket = "MIRWATCH_STORE"
 	manifestKey    = "manifest"

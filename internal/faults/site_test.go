@@ -48,7 +48,7 @@ func startSite(t *testing.T, options siteOptions) *site {
 	machine := programs.NewMachine(t, "MIRWATCH_TOKEN="+instance.Token, "MIRWATCH_NATS_CA="+s.CA)
 	start := func(role string, flags ...string) {
 		p := &service{role: role, metrics: cluster.FreeAddress(t), proxy: s.NewProxy()}
-		p.proxy.Unfenced = options.unfenced && (role == "scorer" || role == "notifier")
+		p.proxy.Unfenced.Store(options.unfenced && (role == "scorer" || role == "notifier"))
 		args := slices.Concat(s.unitCommand(role), flags, []string{"--nats", cluster.URL(p.proxy.Addresses...), "--metrics", p.metrics})
 		p.Member = cluster.Run(machine, fmt.Sprintf("%s-%d", role, len(s.all(role))+1), args...)
 		s.services = append(s.services, p)

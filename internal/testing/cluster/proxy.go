@@ -20,7 +20,7 @@ import (
 type Proxy struct {
 	Addresses []string
 	// Unfenced, if set before the first connection, takes the expected sequence out of every write.
-	Unfenced bool
+	Unfenced atomic.Bool
 
 	server, client *tls.Config
 
@@ -155,7 +155,7 @@ func (p *Proxy) forward(from *bufio.Reader, to *bufio.Writer) {
 			if _, err := io.ReadFull(from, body); err != nil {
 				return
 			}
-			if p.Unfenced { // a name of the same length keeps the stated sizes right
+			if p.Unfenced.Load() { // a name of the same length keeps the stated sizes right
 				body = bytes.Replace(body, []byte("Nats-Expected-Last-Sequence:"), []byte("Void-Expected-Last-Sequence:"), 1)
 			}
 			if t := p.note(fields[1]); t != nil {
